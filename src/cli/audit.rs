@@ -1,0 +1,48 @@
+//! `audit`: one commit, or history.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::output::Reporting;
+use super::{Global, Status};
+use crate::engine::{self, Outcome};
+use crate::error::Result;
+use crate::policy::Policy;
+use crate::source::{Repo, Snapshot};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The commit to audit, or with --history a range such as `v1..main`
+    #[arg(value_name = "REV", default_value = "HEAD")]
+    revision: String,
+    /// Report each finding with the commit that brought it in, and whether it is still live
+    #[arg(long)]
+    history: bool,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
+    let repo = Repo::open()?;
+    let outcome = if args.history {
+        let stretch = repo.stretch(&args.revision)?;
+        let policy = Policy::load(
+            &Snapshot::of_commit(&repo.objects, stretch.tip)?,
+            global.config()?.as_ref(),
+        )?;
+        engine::history(&repo, &stretch, &policy, &progress_bar())?
+    } else {
+        whole(&Snapshot::of_commit(&repo.objects, repo.resolve(&args.revision)?)?, global)?
+    };
+    args.reporting.finish(outcome, global)
+}
+
+pub(super) fn whole(snapshot: &Snapshot, global: &Global) -> Result<Outcome> {
+    engine::audit(snapshot, &Policy::load(snapshot, global.config()?.as_ref())?)
+}
+
+/// It draws only where standard error is a terminal.
+fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg:17} {bar:30} {pos}/{len}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,71 @@
+//! `check`: files on disk, the index, or a head against a base.
+
+use std::path::PathBuf;
+
+use super::output::Reporting;
+use super::{Global, Status, ci};
+use crate::engine::{self, Outcome};
+use crate::error::Result;
+use crate::policy::Policy;
+use crate::source::{Disk, ObjectId, Repo, Snapshot};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Files and folders, or `-` for standard input
+    #[arg(value_name = "PATH", default_value = ".", conflicts_with_all = ["change", "head"])]
+    paths: Vec<PathBuf>,
+    /// Report what the index brings in
+    #[arg(long, group = "change")]
+    staged: bool,
+    /// Report what the head brings in since its merge base with REV
+    #[arg(long, group = "change", value_name = "REV")]
+    base: Option<String>,
+    /// The head for --base [default: HEAD]
+    #[arg(long, requires = "base", conflicts_with_all = ["staged", "ci"], value_name = "REV")]
+    head: Option<String>,
+    /// Like --base, with the base taken from GitHub Actions or GitLab CI
+    #[arg(long, group = "change")]
+    ci: bool,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
+    let outcome = if args.staged {
+        staged(&Repo::open()?, global)?
+    } else if let Some(base) = &args.base {
+        since(&Repo::open()?, base, args.head.as_deref().unwrap_or("HEAD"), global)?
+    } else if args.ci {
+        let repo = Repo::open()?;
+        let ci::Range { head, bases } = ci::range(&repo)?;
+        against(&repo, &Snapshot::of_commit(&repo.objects, head)?, &bases, global)?
+    } else {
+        let disk = Disk::discover()?;
+        engine::check_paths(&disk, &Policy::load(&disk, global.config()?.as_ref())?, &args.paths)?
+    };
+    args.reporting.finish(outcome, global)
+}
+
+pub(super) fn staged(repo: &Repo, global: &Global) -> Result<Outcome> {
+    against(repo, &repo.index()?, &repo.next_parents()?, global)
+}
+
+pub(super) fn since(repo: &Repo, base: &str, head: &str, global: &Global) -> Result<Outcome> {
+    let head = repo.resolve(head)?;
+    against(
+        repo,
+        &Snapshot::of_commit(&repo.objects, head)?,
+        &repo.merge_bases(base, head)?,
+        global,
+    )
+}
+
+pub(super) fn against(
+    repo: &Repo,
+    head: &Snapshot,
+    bases: &[ObjectId],
+    global: &Global,
+) -> Result<Outcome> {
+    let bases = bases.iter().map(|base| Snapshot::of_commit(&repo.objects, *base));
+    engine::gate(head, &bases.collect::<Result<Vec<_>>>()?, global.config()?.as_ref())
+}

@@ -1,0 +1,140 @@
+//! `check --ci`: finds the head and its bases on GitHub Actions and GitLab CI.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::source::{ObjectId, Repo};
+
+pub(super) struct Range {
+    pub head: ObjectId,
+    pub bases: Vec<ObjectId>,
+}
+
+/// An empty variable counts as unset, as GitLab leaves many so.
+pub(super) fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Git and the hosts write zeros for "no commit".
+pub(super) fn is_zeros(id: &str) -> bool {
+    id.bytes().all(|byte| byte == b'0')
+}
+
+pub(super) fn range(repo: &Repo) -> Result<Range> {
+    if variable("GITHUB_ACTIONS").is_some() {
+        github(repo)
+    } else if variable("GITLAB_CI").is_some() {
+        gitlab(repo)
+    } else {
+        Err(no_base("this is neither GitHub Actions nor GitLab CI"))
+    }
+}
+
+fn no_base(why: &str) -> Error {
+    Error::new(
+        format!("there is no base to compare with: {why}"),
+        "Pass `--base REV` in place of `--ci`, or check the whole commit with `driftgate audit`.",
+    )
+}
+
+fn since(repo: &Repo, base: &str, head: ObjectId) -> Result<Range> {
+    Ok(Range { head, bases: repo.merge_bases(base, head)? })
+}
+
+fn github(repo: &Repo) -> Result<Range> {
+    let file =
+        variable("GITHUB_EVENT_PATH").ok_or_else(|| no_base("GITHUB_EVENT_PATH is not set"))?;
+    let unreadable =
+        |error: &dyn std::fmt::Display| no_base(&Error::io("read", Path::new(&file), error).cause);
+    let bytes = std::fs::read(&file).map_err(|error| unreadable(&error))?;
+    let event: Value = serde_json::from_slice(&bytes).map_err(|error| unreadable(&error))?;
+    let field = |pointer: &str| event.pointer(pointer).and_then(Value::as_str);
+    let name = variable("GITHUB_EVENT_NAME").unwrap_or_default();
+    let checked_out = repo.resolve("HEAD")?;
+
+    if let Some(base) = field("/merge_group/base_sha") {
+        since(
+            repo,
+            base,
+            field("/merge_group/head_sha").map_or(Ok(checked_out), |head| repo.resolve(head))?,
+        )
+    } else if event.get("pull_request").is_some() {
+        let proposed = field("/pull_request/head/sha");
+        // The usual checkout merges the proposal into the target's tip, which `base.sha` can lag behind.
+        if let [target, merged] = repo.objects.commit(checked_out)?.parents[..]
+            && proposed.is_none_or(|proposed| merged.to_string() == proposed)
+        {
+            return Ok(Range {
+                head: checked_out,
+                bases: vec![repo.resolve(&target.to_string())?],
+            });
+        }
+        // Under `pull_request_target` the checkout is not the proposal at all.
+        let head = proposed.map_or(Ok(checked_out), |proposed| repo.resolve(proposed))?;
+        let branch =
+            variable("GITHUB_BASE_REF").or(field("/pull_request/base/ref").map(String::from));
+        let tip = branch.and_then(|branch| fork_points(repo, &branch, head));
+        match (tip, field("/pull_request/base/sha")) {
+            (Some(bases), _) => Ok(Range { head, bases }),
+            (None, Some(base)) => since(repo, base, head),
+            (None, None) => Err(no_base("the event names no base")),
+        }
+    } else if name == "push" {
+        let branch = field("/ref").map(String::from).or_else(|| variable("GITHUB_REF"));
+        let branch = branch.as_deref().and_then(|name| name.strip_prefix("refs/heads/"));
+        push(repo, checked_out, field("/before"), branch, field("/repository/default_branch"))
+    } else {
+        Err(no_base(&format!("a `{name}` event has none")))
+    }
+}
+
+fn gitlab(repo: &Repo) -> Result<Range> {
+    let head = repo.resolve("HEAD")?;
+    match variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA")
+        .or_else(|| variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"))
+    {
+        Some(base) => since(repo, &base, head),
+        None => {
+            let [before, branch, default] =
+                ["CI_COMMIT_BEFORE_SHA", "CI_COMMIT_BRANCH", "CI_DEFAULT_BRANCH"].map(variable);
+            push(repo, head, before.as_deref(), branch.as_deref(), default.as_deref())
+        }
+    }
+}
+
+/// Where the head left a branch of `origin`, unless that branch already holds all of it.
+fn fork_points(repo: &Repo, branch: &str, head: ObjectId) -> Option<Vec<ObjectId>> {
+    repo.merge_bases(&format!("refs/remotes/origin/{branch}"), head)
+        .ok()
+        .filter(|bases| *bases != [head])
+}
+
+fn push(
+    repo: &Repo,
+    head: ObjectId,
+    before: Option<&str>,
+    branch: Option<&str>,
+    default: Option<&str>,
+) -> Result<Range> {
+    let default = default.filter(|default| branch != Some(default));
+    let Some(before) = before.filter(|before| !is_zeros(before)) else {
+        let default = default.ok_or_else(|| {
+            no_base("no earlier commit is given, and no default branch to fork from")
+        })?;
+        return since(repo, &format!("refs/remotes/origin/{default}"), head).map_err(|error| Error {
+            remedy: format!("A new branch is compared with `{default}`, so fetch that or pass `--base REV`. {}", error.remedy),
+            ..error
+        });
+    };
+    // What a branch merged from the default one is old. After a force push, only that may be left.
+    let forks = default.and_then(|default| fork_points(repo, default, head));
+    match (repo.merge_bases(before, head), forks) {
+        (Ok(bases), forks) => {
+            Ok(Range { head, bases: repo.newest_of(&[bases, forks.unwrap_or_default()].concat())? })
+        }
+        (Err(_), Some(bases)) => Ok(Range { head, bases }),
+        (Err(error), None) => Err(error),
+    }
+}

@@ -1,0 +1,148 @@
+//! `explain` and `rules`, and the reference page that says the same.
+
+use std::fmt::Write;
+
+use super::Global;
+use super::output::print;
+use crate::error::{Error, Result};
+use crate::finding::Code;
+use crate::policy::{Policy, Token, Vocabulary, nearest};
+use crate::report::escape::terminal;
+use crate::source::Disk;
+
+const WIDTH: usize = 88;
+
+fn active_policy(global: &Global) -> Result<Policy> {
+    Policy::load(&Disk::discover()?, global.config()?.as_ref())
+}
+
+pub(super) fn list_rules(global: &Global) -> Result<()> {
+    let policy = active_policy(global)?;
+    let width = policy.codes.iter().map(|code| code.name.len()).fold(0, usize::max).min(80);
+    print(|out| {
+        policy.codes.iter().try_for_each(|code| {
+            writeln!(
+                out,
+                "{:width$}  {:7}  {}",
+                code.name,
+                code.severity.as_str(),
+                terminal(&code.summary)
+            )
+        })
+    })
+}
+
+pub(super) fn explain(name: &str, global: &Global) -> Result<()> {
+    let policy = active_policy(global)?;
+    let tokens = || {
+        policy
+            .vocabularies
+            .iter()
+            .flat_map(|rule| rule.tokens.iter().map(move |token| (rule, token)))
+    };
+    let mut paragraphs = Vec::new();
+    if let Some((vocabulary, token)) = tokens().find(|(_, token)| token.name == name) {
+        paragraphs = describe_token(vocabulary, token);
+    }
+    let id = name.split('/').next().unwrap_or(name);
+    let codes: Vec<_> = policy.codes.iter().filter(|code| code.is_named(name)).collect();
+    if !codes.is_empty() {
+        paragraphs.extend(codes.iter().flat_map(|code| {
+            [format!("{} ({})", code.name, code.severity.as_str())]
+                .into_iter()
+                .chain(describe_code(code))
+        }));
+        paragraphs.extend(about(&policy, id));
+        for (vocabulary, token) in tokens().filter(|(vocabulary, _)| vocabulary.id == name) {
+            paragraphs.push(describe_token(vocabulary, token).join(" "));
+        }
+    }
+    if paragraphs.is_empty() {
+        let names = policy
+            .codes
+            .iter()
+            .map(|code| code.name.as_str())
+            .chain(tokens().map(|(_, token)| token.name.as_str()));
+        let ending = format!("/{name}");
+        let by_ending =
+            policy.codes.iter().map(|code| code.name.as_str()).find(|code| code.ends_with(&ending));
+        let closest = by_ending.or_else(|| nearest(name, names)).unwrap_or_default();
+        return Err(Error::new(
+            format!("`{name}` is not a code, a rule or a token"),
+            format!("The nearest is `{closest}`. `driftgate rules` lists the codes."),
+        ));
+    }
+    let options =
+        textwrap::Options::new(WIDTH).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let filled: Vec<_> =
+        paragraphs.iter().map(|text| textwrap::fill(&terminal(text), &options)).collect();
+    print(|out| writeln!(out, "{}", filled.join("\n\n")))
+}
+
+fn describe_code(code: &Code) -> [String; 2] {
+    [format!("{} {}", code.summary, code.detail), format!("What to do: {}", code.help)]
+}
+
+fn describe_token(vocabulary: &Vocabulary, token: &Token) -> Vec<String> {
+    let meaning = &token.meaning;
+    let mut category = format!("{}.", meaning.category);
+    category.extend(vocabulary.categories.get(&meaning.category).map(|sense| format!(" {sense}")));
+    let parts = [
+        ("Category", &meaning.category, &category),
+        ("Fires when", &meaning.summary, &meaning.summary),
+        ("Next step", &meaning.fix, &meaning.fix),
+    ];
+    let parts = parts
+        .into_iter()
+        .filter(|(_, given, _)| !given.is_empty())
+        .map(|(title, _, text)| format!("{title}: {text}"));
+    [format!("{} is a token of the {} vocabulary.", token.name, vocabulary.id)]
+        .into_iter()
+        .chain(parts)
+        .collect()
+}
+
+fn about(policy: &Policy, id: &str) -> Option<String> {
+    let retired = policy.retired.iter().map(|rule| (&rule.id, &rule.about));
+    let mut rules = retired.chain(policy.vocabularies.iter().map(|rule| (&rule.id, &rule.about)));
+    rules.find(|(own, _)| *own == id)?.1.clone()
+}
+
+/// The text of `docs/findings.md`.
+pub fn reference(policy: &Policy) -> String {
+    let mut page = String::from(
+        "# Findings\n\n`driftgate explain` prints the same text for any code, rule or token. One mistake gives one finding.\n",
+    );
+    for codes in policy.codes.chunk_by(|one, other| one.rule() == other.rule()) {
+        let id = codes[0].rule();
+        let _ = writeln!(page, "\n## {id}");
+        page.extend(about(policy, id).map(|about| format!("\n{about}\n")));
+        for vocabulary in policy.vocabularies.iter().filter(|vocabulary| vocabulary.id == id) {
+            page += "\n| Token | Category | Summary | Fix |\n|---|---|---|---|\n";
+            for Token { name, meaning, .. } in &vocabulary.tokens {
+                let _ = writeln!(
+                    page,
+                    "| `{name}` | `{}` | {} | {} |",
+                    meaning.category, meaning.summary, meaning.fix
+                );
+            }
+            page += "\n";
+            page.extend(
+                vocabulary
+                    .categories
+                    .iter()
+                    .map(|(category, sense)| format!("- `{category}`: {sense}\n")),
+            );
+        }
+        for code in codes {
+            let [what, remedy] = describe_code(code);
+            let _ = writeln!(
+                page,
+                "\n### `{}` ({})\n\n{what}\n\n{remedy}",
+                code.name,
+                code.severity.as_str()
+            );
+        }
+    }
+    page
+}

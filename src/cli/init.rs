@@ -1,0 +1,89 @@
+//! `init`: adoption in one command.
+
+use std::collections::{BTreeMap, HashSet};
+
+use bstr::ByteSlice;
+
+use super::freeze::list_seals;
+use super::output::print;
+use super::{Global, save};
+use crate::engine::{audit, seal};
+use crate::error::{Error, Result};
+use crate::policy::{CONFIG_NAME, Policy, PolicyFile, with_pins};
+use crate::report::{count, short_line};
+use crate::source::{Repo, Snapshot};
+
+const REASON: &str = "Committed before driftgate was adopted.";
+const TEMPLATE: &str = r#"# The settings of driftgate. `driftgate rules` lists the codes.
+
+# Files to leave unchecked, and more to check besides JSON, JSON Lines and TOML.
+# exclude = ["vendor/**"]
+# include = ["*.golden"]
+
+# [severity]
+# "dos/advisory" = "error"
+
+# [[allow]]
+# path = "tests/rejects/*.json"
+# code = "protocol-action-packet/emitted"
+# reason = "Inputs of the rejection tests."
+
+# Frozen files are accepted as history, and may not be edited or deleted.
+# `driftgate freeze PATH --reason TEXT` adds one.
+"#;
+
+pub(super) fn run(global: &Global) -> Result<()> {
+    let repo = Repo::open()?;
+    let root = repo.work_tree()?;
+    let location = global.config.clone().unwrap_or_else(|| root.join(CONFIG_NAME));
+    if location.symlink_metadata().is_ok() {
+        return Err(Error::new(
+            format!("`{}` already exists", location.display()),
+            "Edit it, or pin more files with `driftgate freeze PATH --reason TEXT`.",
+        ));
+    }
+    let objects = &repo.objects;
+    let head = repo
+        .head()?
+        .map_or(Ok(Snapshot::empty(objects)), |head| Snapshot::of_commit(objects, head))?;
+    let findings = audit(&head, &Policy::built_in()?)?.findings;
+
+    // Only a retired field leaves a remainder.
+    let carriers: HashSet<_> = findings
+        .iter()
+        .filter(|finding| finding.remainder.is_some())
+        .map(|finding| finding.path.as_bstr())
+        .collect();
+    let mut seals = BTreeMap::new();
+    for file in head.files(|path| carriers.contains(path.as_bstr()))? {
+        if let (Ok(path), Some(id)) = (file.path.to_str(), file.new) {
+            seals.insert(
+                path.to_owned(),
+                seal(&file.path, objects.content(id, &file.path, usize::MAX)?, None)?,
+            );
+        }
+    }
+    let text = with_pins(&PolicyFile::new(CONFIG_NAME, TEMPLATE.as_bytes()), &seals, REASON)?;
+    save::create(&location, text.as_bytes(), save::PLAIN)?;
+
+    let remaining: Vec<_> = findings
+        .iter()
+        .filter(|finding| !finding.path.to_str().is_ok_and(|path| seals.contains_key(path)))
+        .collect();
+    print(|out| {
+        list_seals(out, &seals)?;
+        remaining.iter().try_for_each(|finding| writeln!(out, "{}", short_line(finding)))?;
+        let name =
+            global.config.as_deref().map_or(CONFIG_NAME.into(), std::path::Path::to_string_lossy);
+        writeln!(
+            out,
+            "Wrote {name}, with {} frozen and {} left.",
+            count(seals.len(), "file"),
+            count(remaining.len(), "other finding")
+        )?;
+        writeln!(
+            out,
+            "Commit it, then run `driftgate install` or add the hook to your hook manager."
+        )
+    })
+}

@@ -1,0 +1,129 @@
+//! The command line: one file for each command.
+
+mod audit;
+mod check;
+mod ci;
+mod explain;
+mod freeze;
+mod hook;
+mod init;
+mod install;
+mod output;
+mod save;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+pub use self::explain::reference;
+use self::output::{Color, print};
+use crate::error::{Error, Result};
+use crate::policy::{PolicyFile, syntax};
+use crate::source::Disk;
+
+/// Checks recurse once for each level of a document, and diffs for each level of folders.
+const THREAD_STACK: usize = 8 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Pass = 0,
+    Findings = 1,
+    CouldNotCheck = 2,
+}
+
+/// Stops retired fields and unknown reason tokens in new JSON and TOML artifacts, and leaves history alone.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 passed, 1 a finding fails the run, 2 could not check."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// Use this file in place of driftgate.toml
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: Color,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check files on disk, or only what a change brings in
+    Check(check::Args),
+    /// Report every finding in a commit, or in history
+    Audit(audit::Args),
+    /// Run as a Git hook
+    Hook(hook::Args),
+    /// Write a driftgate.toml, and freeze the committed files that carry a retired field
+    Init,
+    /// Accept files as history, and protect them from edits
+    Freeze(freeze::Args),
+    /// Install the Git hooks, where there is no hook manager
+    Install(install::Args),
+    /// Describe a code, a rule or a token
+    Explain {
+        #[arg(value_name = "CODE-OR-TOKEN")]
+        name: String,
+    },
+    /// List the active codes and their severities
+    Rules,
+    /// Print the JSON Schema of driftgate.toml
+    Schema,
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn run() -> Status {
+    let Cli { command, global } = Cli::parse();
+    dispatch(command, &global).unwrap_or_else(|error| {
+        output::print_error(&error, global.color);
+        Status::CouldNotCheck
+    })
+}
+
+fn dispatch(command: Command, global: &Global) -> Result<Status> {
+    let threads = rayon::ThreadPoolBuilder::new()
+        .stack_size(THREAD_STACK)
+        .use_current_thread()
+        .build_global();
+    threads.map_err(|error| {
+        Error::new(format!("cannot start threads: {error}"), "Set RAYON_NUM_THREADS=1.")
+    })?;
+    match command {
+        Command::Check(args) => return check::run(&args, global),
+        Command::Audit(args) => return audit::run(&args, global),
+        Command::Hook(args) => return hook::run(&args, global),
+        Command::Init => init::run(global),
+        Command::Freeze(args) => freeze::run(&args, global),
+        Command::Install(args) => install::run(&args),
+        Command::Explain { name } => explain::explain(&name, global),
+        Command::Rules => explain::list_rules(global),
+        Command::Schema => print(|out| writeln!(out, "{:#}", syntax::schema())),
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "driftgate", &mut script);
+            print(|out| out.write_all(&script))
+        }
+    }
+    .map(|()| Status::Pass)
+}
+
+impl Global {
+    /// The file that `--config` names.
+    fn config(&self) -> Result<Option<Arc<PolicyFile>>> {
+        let Some(location) = &self.config else { return Ok(None) };
+        let bytes = std::fs::read(location).map_err(|error| Error::io("read", location, error))?;
+        Ok(Some(PolicyFile::new(Disk::discover()?.name(location)?.path, &bytes)))
+    }
+}

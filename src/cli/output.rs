@@ -1,0 +1,70 @@
+//! Standard output and standard error, and the verdict that goes with a report.
+
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
+
+use super::{Global, Status};
+use crate::engine::Outcome;
+use crate::error::{Error, Result};
+use crate::finding::Severity;
+use crate::report::{self, Format, Look};
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub(super) enum Color {
+    Auto,
+    Always,
+    Never,
+}
+
+impl Color {
+    fn look(self, stream: &impl IsTerminal) -> Look {
+        let is_set =
+            |name| std::env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
+        let is_capable =
+            || stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+        let has_color = match self {
+            Self::Auto => !is_set("NO_COLOR") && (is_set("CLICOLOR_FORCE") || is_capable()),
+            Self::Always => true,
+            Self::Never => false,
+        };
+        Look::of(stream, has_color)
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Reporting {
+    /// How to write the report
+    #[arg(long, global = true, default_value = "human")]
+    format: Format,
+    /// Fail on warnings too
+    #[arg(long, global = true)]
+    deny_warnings: bool,
+}
+
+impl Reporting {
+    pub fn finish(&self, outcome: Outcome, global: &Global) -> Result<Status> {
+        print(|out| report::write(out, &outcome, self.format, global.color.look(&io::stdout())))?;
+        let _ = report::write_notes(&mut io::stderr(), &outcome, self.format);
+        let fails = outcome.count(Severity::Error) > 0
+            || self.deny_warnings && outcome.count(Severity::Warning) > 0;
+        // The process is about to end, and freeing each finding first only makes it wait.
+        std::mem::forget(outcome);
+        Ok(if fails { Status::Findings } else { Status::Pass })
+    }
+}
+
+/// A reader that leaves early, such as `head`, is no failure and changes no verdict.
+pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::new(
+            format!("cannot write the output: {error}"),
+            "Check where it is redirected to.",
+        )),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn print_error(error: &Error, color: Color) {
+    // With standard error closed, the exit status is all that can be said.
+    let _ = report::write_error(&mut io::stderr(), error, color.look(&io::stderr()));
+}

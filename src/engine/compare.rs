@@ -1,0 +1,190 @@
+//! Decides what is new: findings are counted by record content across all that a change touches.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use bstr::BString;
+use memchr::{memchr, memrchr};
+
+use super::pairing::subtract;
+use super::scan::{absent, load_blob, move_down, scan_content, scan_text};
+use crate::bytes::{common_prefix, common_suffix};
+use crate::checks::{Checker, Goal, Removed};
+use crate::document::{Digester, Format, combine, decode, digest_bytes};
+use crate::error::Result;
+use crate::finding::{Digest, Finding};
+use crate::location::count_newlines;
+use crate::policy::{Policy, Retired};
+use crate::source::{Change, Content, ObjectId, Objects};
+
+pub(super) struct Comparer<'a> {
+    pub objects: &'a Objects,
+    pub policy: &'a Policy,
+    /// Whether to read the lines that two versions of a log share, only to count their findings.
+    pub counts_existing: bool,
+    /// Blobs already known to have no offence.
+    pub clean: HashSet<(ObjectId, Format)>,
+}
+
+#[derive(Default)]
+pub(super) struct Comparison {
+    pub new: Vec<Finding>,
+    pub existing: usize,
+    /// The files whose changed part holds a finding, new or not.
+    pub carriers: Vec<BString>,
+}
+
+#[derive(Default)]
+struct Sides {
+    before: Vec<Finding>,
+    after: Vec<Finding>,
+    /// Findings in lines that the two sides share.
+    shared: usize,
+}
+
+impl Comparer<'_> {
+    /// Takes the changes against each base. What any base had is old.
+    pub fn compare(&self, diffs: &[Vec<Change>]) -> Result<Comparison> {
+        let (mut comparison, gone) = self.new_in_all(diffs, Goal::Offences)?;
+        comparison.new.extend(self.stripped(diffs, &gone)?);
+        Ok(comparison)
+    }
+
+    /// Also gives the findings that a base had and the head has not.
+    fn new_in_all(&self, diffs: &[Vec<Change>], goal: Goal) -> Result<(Comparison, Vec<Finding>)> {
+        let (mut comparison, mut gone) = (Comparison::default(), Vec::new());
+        let mut in_changed_files = 0;
+        for (index, changes) in diffs.iter().enumerate() {
+            let Sides { before, mut after, shared } = self.scan_changes(changes, goal)?;
+            comparison.carriers.extend(
+                after
+                    .chunk_by(|one, other| one.path == other.path)
+                    .map(|file| file[0].path.clone()),
+            );
+            if index == 0 {
+                in_changed_files = after.len() + shared;
+                comparison.new = subtract(after, before, &mut gone);
+                continue;
+            }
+            // What an earlier base accounts for takes its match first, so it cannot excuse a copy too.
+            let so_far: HashSet<_> = comparison.new.iter().map(Finding::place).collect();
+            after.sort_by_key(|finding| so_far.contains(&finding.place()));
+            let mut new = subtract(after, before, &mut gone);
+            new.retain(|finding| so_far.contains(&finding.place()));
+            comparison.new = new;
+        }
+        comparison.existing = in_changed_files - comparison.new.len();
+        Ok((comparison, gone))
+    }
+
+    /// Records that are new, and equal to one that is gone but for its retired field.
+    fn stripped(&self, diffs: &[Vec<Change>], gone: &[Finding]) -> Result<Vec<Finding>> {
+        let mut removed = Removed::default();
+        let mut originals: HashMap<Digest, Vec<(&Retired, &Finding)>> = HashMap::new();
+        for finding in gone {
+            let rule =
+                self.policy.retired.iter().find(|rule| Arc::ptr_eq(&rule.emitted, &finding.code));
+            if let Some((rule, remainder)) = rule.zip(finding.remainder) {
+                originals.entry(remainder).or_default().push((rule, finding));
+                removed.insert(remainder, rule);
+            }
+        }
+        if removed.is_empty()
+            || !diffs.iter().all(|changes| changes.iter().any(|change| change.new.is_some()))
+        {
+            return Ok(Vec::new());
+        }
+        let mut twins = self.new_in_all(diffs, Goal::Twins(&removed))?.0.new;
+        twins.retain_mut(|twin| {
+            let Some(remainder) = twin.remainder else { return false };
+            let alike = originals.entry(remainder).or_default();
+            // Any `{}` equals a record that had nothing else, so there the place must match too.
+            let is_original = |(rule, original): &(&Retired, &Finding)| {
+                Arc::ptr_eq(&rule.stripped, &twin.code)
+                    && (remainder != Digester::EMPTY_OBJECT
+                        || original.path == twin.path
+                            && original.pointer.starts_with(&twin.pointer))
+            };
+            let Some(position) = alike.iter().rposition(is_original) else { return false };
+            twin.original = Some(alike.swap_remove(position).1.identity);
+            true
+        });
+        Ok(twins)
+    }
+
+    fn scan_changes(&self, changes: &[Change], goal: Goal) -> Result<Sides> {
+        let scanned = self.objects.in_pack_order(
+            changes,
+            |change| change.new.or(change.old),
+            |change| self.scan_change(change, goal),
+        )?;
+        let mut all = Sides::default();
+        for sides in scanned {
+            all.before.extend(sides.before);
+            all.after.extend(sides.after);
+            all.shared += sides.shared;
+        }
+        for side in [&mut all.before, &mut all.after] {
+            side.sort_by(|one, other| one.place().cmp(&other.place()));
+        }
+        Ok(all)
+    }
+
+    fn scan_change(&self, change: &Change, goal: Goal) -> Result<Sides> {
+        let checker = Checker::new(self.policy, goal, &change.path);
+        let load = |id: Option<ObjectId>| {
+            let is_clean = |id: &ObjectId| {
+                checker.seeks_offences()
+                    && checker
+                        .plain_format()
+                        .is_some_and(|format| self.clean.contains(&(*id, format)))
+            };
+            id.filter(|id| !is_clean(id)).map(|id| load_blob(checker, self.objects, id)).transpose()
+        };
+        // A gate may have just one huge log to read, and history has other commits for idle threads.
+        let (old, new) = if checker.is_log() && self.counts_existing {
+            rayon::join(|| load(change.old), || load(change.new))
+        } else {
+            (load(change.old), load(change.new))
+        };
+        let scan = |content: Option<Content>| {
+            content.map_or(Ok(Vec::new()), |content| scan_content(checker, content))
+        };
+        match (old?, new?) {
+            (Some(Content::Bytes(old)), Some(Content::Bytes(new))) if checker.is_log() => {
+                Ok(self.scan_log_versions(checker, &decode(&old), &decode(&new)))
+            }
+            (Some(Content::Absent(pointer)), Some(Content::Bytes(_) | Content::Stored(_)))
+                if checker.seeks_offences() =>
+            {
+                let mut finding =
+                    absent(checker, &pointer, "the Git LFS object of its earlier version");
+                finding.identity = combine(finding.identity, digest_bytes(b"earlier"));
+                Ok(Sides { after: vec![finding], ..Sides::default() })
+            }
+            (old, new) => Ok(Sides { before: scan(old)?, after: scan(new)?, shared: 0 }),
+        }
+    }
+
+    /// Lines that both versions start or end with cancel out, so only the rest is compared.
+    fn scan_log_versions(&self, checker: Checker, old: &[u8], new: &[u8]) -> Sides {
+        let start =
+            memrchr(b'\n', &old[..common_prefix(old, new)]).map_or(0, |newline| newline + 1);
+        let (head, old, new) = (&new[..start], &old[start..], &new[start..]);
+        let same_end = &new[new.len() - common_suffix(old, new)..];
+        let tail = memchr(b'\n', same_end).map_or(&[][..], |newline| &same_end[newline + 1..]);
+        let (old, new) = (&old[..old.len() - tail.len()], &new[..new.len() - tail.len()]);
+
+        let mut after = scan_text(checker, new);
+        if !after.is_empty() {
+            after = move_down(after, count_newlines(head));
+        }
+        let counts = self.counts_existing && checker.seeks_offences();
+        let shared = if counts {
+            scan_text(checker, head).len() + scan_text(checker, tail).len()
+        } else {
+            0
+        };
+        Sides { before: scan_text(checker, old), after, shared }
+    }
+}

@@ -1,0 +1,79 @@
+//! Makes each rule's codes from the shared wording and the configured severities.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use super::origin::PolicyFile;
+use super::syntax::Text;
+use crate::error::{Error, Result};
+use crate::finding::{Code, Severity};
+
+pub(super) struct Registry<'a> {
+    templates: &'a BTreeMap<String, Code>,
+    severities: &'a BTreeMap<Text, Severity>,
+    ids: HashSet<String>,
+    pub codes: Vec<Arc<Code>>,
+}
+
+impl<'a> Registry<'a> {
+    pub fn new(
+        templates: &'a BTreeMap<String, Code>,
+        severities: &'a BTreeMap<Text, Severity>,
+    ) -> Self {
+        let ids = ["frozen", "policy", "input"].map(String::from).into();
+        Self { templates, severities, ids, codes: Vec::new() }
+    }
+
+    pub fn claim_id(&mut self, file: &Arc<PolicyFile>, id: &Text) -> Result<String> {
+        let text = file.filled("id", id)?;
+        if !text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
+            let remedy = "Use ASCII letters, digits, `-` and `_`.";
+            return Err(file.origin(id).error(format!("`{text}` cannot be a rule id"), remedy));
+        }
+        if !self.ids.insert(text.to_owned()) {
+            let remedy =
+                "Choose another id. To add tokens to a vocabulary, use `[extend.ID.TOKEN]`.";
+            return Err(file.origin(id).error(format!("the rule id `{text}` is taken"), remedy));
+        }
+        Ok(text.to_owned())
+    }
+
+    /// `fills` pairs each `{name}` of the wording with its text.
+    pub fn code(&mut self, id: &str, check: &str, fills: &[(&str, &str)]) -> Result<Arc<Code>> {
+        let template = self.templates.get(check).ok_or_else(|| {
+            Error::new(format!("rules/defaults.toml lacks `{check}`"), "Reinstall driftgate.")
+        })?;
+        let fill = |wording: &str| {
+            fills
+                .iter()
+                .fold(wording.to_owned(), |wording, (name, text)| wording.replace(name, text))
+        };
+        let name = format!("{id}/{check}");
+        let configured = self.severities.get(name.as_str()).or_else(|| self.severities.get(id));
+        let code = Arc::new(Code {
+            severity: configured.copied().unwrap_or(template.severity),
+            name,
+            summary: fill(&template.summary),
+            detail: fill(&template.detail),
+            label: template.label.clone(),
+            help: fill(&template.help),
+        });
+        self.codes.push(Arc::clone(&code));
+        Ok(code)
+    }
+
+    /// A misspelled code would silently configure nothing.
+    pub fn require_known(&self, file: &Arc<PolicyFile>, name: &Text) -> Result<()> {
+        let text = name.get_ref();
+        if self.codes.iter().any(|code| code.is_named(text)) {
+            return Ok(());
+        }
+        let known = self.codes.iter().map(|code| code.name.as_str());
+        let known = known.chain(self.codes.iter().map(|code| code.rule()));
+        let closest = super::nearest(text, known).unwrap_or_default();
+        Err(file.origin(name).error(
+            format!("there is no code or rule `{text}`"),
+            format!("The nearest is `{closest}`. `driftgate rules` lists them all."),
+        ))
+    }
+}

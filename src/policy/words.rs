@@ -1,0 +1,110 @@
+//! The words that the rules look for. Text without any needs no parse.
+//!
+//! The search may stop at too much but never at too little, so it also stops at
+//! each `\u` escape that could spell part of a word.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::{Captures, Regex, RegexBuilder};
+
+use super::{Retired, Vocabulary};
+use crate::error::{Error, Result};
+
+/// How many layers of escapes are undone in text that does not parse.
+const ESCAPE_LAYERS: usize = 8;
+
+#[derive(Debug)]
+pub struct Words {
+    exact: Vec<String>,
+    candidates: Regex,
+}
+
+impl Words {
+    pub(super) fn new(retired: &[Retired], vocabularies: &[Vocabulary]) -> Result<Self> {
+        let fields = retired.iter().map(|rule| &rule.field);
+        let markers = vocabularies.iter().flat_map(|rule| &rule.slots).map(|slot| &slot.when.value);
+        let exact: Vec<_> = fields.chain(markers).map(|word| plain_part(word).to_owned()).collect();
+        let prefixes: Vec<_> = vocabularies.iter().map(|rule| plain_part(&rule.prefix)).collect();
+
+        let mut pattern = String::new();
+        for word in &exact {
+            let _ = write!(pattern, "{}|", regex::escape(word));
+        }
+        for prefix in &prefixes {
+            let _ = write!(pattern, "(?i:{})|", regex::escape(prefix));
+        }
+        // An escape in captured output is itself text, and may be escaped again.
+        let prefixes = prefixes.concat();
+        let alphabet = [exact.concat(), prefixes.to_uppercase(), prefixes.to_lowercase(), prefixes];
+        let alphabet = alphabet.concat() + r"\u0123456789abcdefABCDEF";
+        let units: BTreeSet<_> =
+            alphabet.encode_utf16().map(|unit| format!("{unit:04x}")).collect();
+        let _ = write!(pattern, r"\\u(?i:{})", Vec::from_iter(units).join("|"));
+
+        let candidates = RegexBuilder::new(&pattern).unicode(false).size_limit(1 << 30).build();
+        let candidates = candidates.map_err(|error| Error::new(error, "Use fewer rules."))?;
+        Ok(Self { exact, candidates })
+    }
+
+    /// Stops at every byte, to show in tests that the search changes no finding.
+    pub(super) fn stop_everywhere(&mut self) {
+        if let Ok(any_byte) = Regex::new("(?s-u).") {
+            self.candidates = any_byte;
+        }
+    }
+
+    /// An offset inside the next stretch, from `start` on, that may spell a word.
+    pub fn find(&self, text: &[u8], start: usize) -> Option<usize> {
+        self.candidates.shortest_match_at(text, start).map(|end| end.saturating_sub(1).max(start))
+    }
+
+    /// The stricter test for text that does not parse: it holds a word, however escaped.
+    pub(super) fn are_in(&self, text: &[u8], vocabularies: &[Vocabulary]) -> bool {
+        let mut text = Cow::Borrowed(text);
+        for _ in 0..ESCAPE_LAYERS {
+            if self.exact.iter().any(|word| text.contains_str(word))
+                || vocabularies.iter().any(|vocabulary| mentions(&text, vocabulary))
+            {
+                return true;
+            }
+            match undo_escapes(&text) {
+                Cow::Borrowed(_) => return false,
+                Cow::Owned(decoded) => text = decoded.into(),
+            }
+        }
+        true
+    }
+}
+
+/// The longest part of a word that JSON can only disguise with `\u`.
+fn plain_part(word: &str) -> &str {
+    let parts =
+        word.split(|character: char| character.is_control() || r#""\/"#.contains(character));
+    parts.max_by_key(|part| part.len()).unwrap_or(word)
+}
+
+/// In another letter case the prefix is an everyday word, as in `relay_id`, unless a member is near.
+fn mentions(text: &[u8], vocabulary: &Vocabulary) -> bool {
+    let is_boundary = |byte: &u8| byte.is_ascii_whitespace() || br#""'\=.:,[]{}"#.contains(byte);
+    text.contains_str(plain_part(&vocabulary.prefix))
+        || text
+            .split(is_boundary)
+            .any(|word| vocabulary.has_prefix(word) && vocabulary.is_near(word))
+}
+
+/// Undoes the numeric escapes of JSON and TOML, and TOML's escaped line ends.
+fn undo_escapes(text: &[u8]) -> Cow<'_, [u8]> {
+    static ESCAPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\\(?:u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|x[[:xdigit:]]{2}|[ \t\r]*\n\s*)")
+            .ok()
+    });
+    let Some(escape) = &*ESCAPE else { return text.into() };
+    escape.replace_all(text, |found: &Captures| {
+        let point = u32::from_str_radix(&found[0][2..].to_str_lossy(), 16).ok();
+        point.and_then(char::from_u32).map(String::from).unwrap_or_default()
+    })
+}

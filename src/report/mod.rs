@@ -1,0 +1,97 @@
+//! Writes an outcome in each format. Text from checked files passes through [`escape`] on its way.
+
+mod diagnostic;
+pub mod escape;
+mod github;
+mod gitlab;
+mod human;
+mod json;
+mod markdown;
+mod sarif;
+mod short;
+mod summary;
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+pub use self::diagnostic::{Look, write_error};
+pub use self::short::line as short_line;
+pub use self::summary::count;
+use crate::document::{combine, digest_bytes};
+use crate::engine::Outcome;
+use crate::finding::{Finding, Severity};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// Source excerpts with labels and help
+    Human,
+    /// One line for each finding
+    Short,
+    /// One JSON object
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// GitHub Actions annotations
+    Github,
+    /// A GitLab Code Quality report
+    Gitlab,
+    /// For a job summary or a ticket
+    Markdown,
+}
+
+pub fn write(out: &mut dyn Write, outcome: &Outcome, format: Format, look: Look) -> io::Result<()> {
+    match format {
+        Format::Human => human::write(out, outcome, look),
+        Format::Short => short::write(out, outcome),
+        Format::Json => json::write(out, outcome),
+        Format::Sarif => sarif::write(out, outcome),
+        Format::Github => github::write(out, outcome),
+        Format::Gitlab => gitlab::write(out, outcome),
+        Format::Markdown => markdown::write(out, outcome),
+    }
+}
+
+/// The notes that the format has no room for, which go to standard error.
+pub fn write_notes(out: &mut dyn Write, outcome: &Outcome, format: Format) -> io::Result<()> {
+    if !matches!(format, Format::Human | Format::Markdown) {
+        for note in &outcome.notes {
+            writeln!(out, "note: {}", escape::terminal(&summary::note(note)))?;
+        }
+    }
+    Ok(())
+}
+
+/// Each is distinct within a report, and survives reformatting: no line number goes into it.
+fn with_fingerprints(findings: &[Finding]) -> impl Iterator<Item = (&Finding, String)> {
+    let mut seen: HashMap<_, u128> = HashMap::with_capacity(findings.len());
+    findings.iter().map(move |finding| {
+        let record = combine(finding.identity, digest_bytes(&finding.path));
+        let repeats = seen.entry(record).and_modify(|repeats| *repeats += 1).or_default();
+        (finding, format!("{:032x}", combine(record, *repeats)))
+    })
+}
+
+/// For formats with room for only some: what fails the run comes first.
+fn most_pressing(findings: &[Finding], limit: usize) -> Vec<&Finding> {
+    let fails = |finding: &&Finding| finding.is_live() && finding.code.severity == Severity::Error;
+    let others = findings.iter().filter(|finding| !fails(finding));
+    findings.iter().filter(fails).chain(others).take(limit).collect()
+}
+
+/// Picks a host's word for an error, a warning, or a finding that history left behind.
+fn level<T>(finding: &Finding, [error, warning, gone]: [T; 3]) -> T {
+    match finding.code.severity {
+        _ if !finding.is_live() => gone,
+        Severity::Error => error,
+        _ => warning,
+    }
+}
+
+/// The message, and for history the commit.
+fn headline(finding: &Finding) -> std::borrow::Cow<'_, str> {
+    let Some(introduction) = &finding.introduction else { return finding.message.as_str().into() };
+    let state = if introduction.live { "still live" } else { "gone now" };
+    let (commit, day) = (&introduction.commit[..12], summary::day(introduction));
+    format!("{} (added in {commit} by {} on {day}, {state})", finding.message, introduction.author)
+        .into()
+}

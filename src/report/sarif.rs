@@ -1,0 +1,98 @@
+//! SARIF 2.1.0, with what GitHub code scanning requires.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::escape;
+use crate::engine::Outcome;
+use crate::finding::{Code, Finding};
+
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+/// GitHub rejects a run with more, so a larger report is split into several.
+const MOST_RESULTS_IN_A_RUN: usize = 25_000;
+const ESCAPED_IN_URI: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'a str,
+    version: &'a str,
+    runs: Vec<Run<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: &'a Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    automation_details: Option<Value>,
+    column_kind: &'a str,
+    #[serde(serialize_with = "results")]
+    results: &'a [(&'a Finding, String)],
+}
+
+pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    let codes: BTreeMap<_, _> =
+        outcome.findings.iter().map(|finding| (&finding.code.name, &*finding.code)).collect();
+    let rules: Vec<_> = codes.into_values().map(rule).collect();
+    let tool = json!({"driver": {"name": "driftgate", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
+    let findings: Vec<_> = super::with_fingerprints(&outcome.findings).collect();
+    // A clean report needs its empty run, which is what closes earlier alerts.
+    let parts =
+        findings.chunks(MOST_RESULTS_IN_A_RUN).chain(findings.is_empty().then_some(&[][..]));
+    let runs = parts.enumerate().map(|(number, results)| Run {
+        tool: &tool,
+        automation_details: (number > 0)
+            .then(|| json!({"id": format!("driftgate-part-{}/", number + 1)})),
+        column_kind: "unicodeCodePoints",
+        results,
+    });
+    escape::write_json(out, &Log { schema: SCHEMA, version: "2.1.0", runs: runs.collect() })
+}
+
+fn rule(code: &Code) -> Value {
+    json!({
+        "id": code.name,
+        "shortDescription": {"text": text(&code.summary)},
+        "fullDescription": {"text": text(&code.detail)},
+        "help": {"text": text(&code.help)},
+        "defaultConfiguration": {"level": code.severity.as_str()},
+    })
+}
+
+/// One at a time, so that only one result is ever held as a tree.
+fn results<S: Serializer>(
+    findings: &[(&Finding, String)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(findings.iter().map(|(finding, fingerprint)| {
+        let location = &finding.location;
+        let width = location.excerpt.as_ref().map_or(0, |excerpt| excerpt.text[excerpt.marked.clone()].chars().count());
+        json!({
+            "ruleId": finding.code.name,
+            "level": super::level(finding, ["error", "warning", "note"]),
+            "message": {"text": text(&format!("{}. {}", super::headline(finding), finding.help()))},
+            "locations": [{"physicalLocation": {
+                "artifactLocation": {"uri": percent_encode(&finding.path, ESCAPED_IN_URI).to_string()},
+                "region": {
+                    "startLine": location.line,
+                    "startColumn": location.column,
+                    "endLine": location.line,
+                    "endColumn": location.column + width,
+                },
+            }}],
+            "partialFingerprints": {"driftgate/v1": fingerprint},
+        })
+    }))
+}
+
+/// In a message, braces mark placeholders and `[text](target)` is a link.
+fn text(plain: &str) -> String {
+    escape::terminal(plain).replace('{', "{{").replace('}', "}}").replace("](", "] (")
+}

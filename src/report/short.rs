@@ -1,0 +1,24 @@
+//! `path:line:column: severity code message`, and nothing else.
+
+use std::io::{self, Write};
+
+use super::escape;
+use crate::engine::Outcome;
+use crate::finding::Finding;
+
+pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    outcome.findings.iter().try_for_each(|finding| writeln!(out, "{}", line(finding)))
+}
+
+pub fn line(finding: &Finding) -> String {
+    let Finding { code, location, .. } = finding;
+    format!(
+        "{}:{}:{}: {} {} {}",
+        escape::path(&finding.path),
+        location.line,
+        location.column,
+        code.severity.as_str(),
+        code.name,
+        escape::terminal(&super::headline(finding))
+    )
+}

@@ -1,0 +1,158 @@
+//! The figures that close a report: one line, and for audits the tables and the chart.
+
+use std::collections::BTreeMap;
+
+use bstr::ByteSlice;
+
+use super::escape;
+use crate::engine::{Mode, Note, Outcome, Waiver};
+use crate::finding::{Finding, Introduction, Severity};
+
+const MOST_FOLDERS: usize = 15;
+const MOST_MONTHS: usize = 24;
+const LONGEST_BAR: usize = 40;
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(super) fn day(introduction: &Introduction) -> &str {
+    introduction.date.split('T').next().unwrap_or_default()
+}
+
+pub(super) fn note(note: &Note) -> String {
+    match &note.citation {
+        Some(citation) => {
+            format!("{} ({}:{})", note.message, citation.path, citation.location.line)
+        }
+        None => note.message.clone(),
+    }
+}
+
+pub(super) fn line(outcome: &Outcome) -> String {
+    let (checked, kind) = match outcome.mode {
+        Mode::Files | Mode::Audit => (count(outcome.files, "file"), ""),
+        Mode::Change => (count(outcome.files, "changed file"), "new "),
+        Mode::History { commits } => (
+            format!("{} in {}", count(outcome.files, "file version"), count(commits, "commit")),
+            "live ",
+        ),
+    };
+    let found = [Severity::Error, Severity::Warning]
+        .map(|severity| (outcome.count(severity), severity.as_str()));
+    let found = found.iter().filter(|(number, _)| *number > 0);
+    let mut parts: Vec<_> =
+        found.map(|(number, noun)| count(*number, &format!("{kind}{noun}"))).collect();
+    if parts.is_empty() {
+        parts.push(format!("no {kind}findings"));
+    }
+    match outcome.mode {
+        Mode::Change => {
+            parts.push(format!("{} left as history", count(outcome.existing, "existing finding")))
+        }
+        Mode::History { .. } => {
+            parts.push(format!(
+                "{} gone",
+                outcome.findings.iter().filter(|finding| !finding.is_live()).count()
+            ));
+        }
+        Mode::Files | Mode::Audit => {}
+    }
+    format!("Checked {checked}: {}, {} waived.", parts.join(", "), outcome.waived.len())
+}
+
+pub(super) struct Table {
+    pub subject: &'static str,
+    pub columns: &'static [&'static str],
+    /// Names are safe for a terminal.
+    pub rows: Vec<(String, [usize; 4])>,
+}
+
+fn all_findings(outcome: &Outcome) -> impl Iterator<Item = (Option<Waiver>, &Finding)> {
+    let waived = outcome.waived.iter().map(|(waiver, finding)| (Some(*waiver), finding));
+    outcome.findings.iter().map(|finding| (None, finding)).chain(waived)
+}
+
+/// By code and by folder. Only an audit that found something has them.
+pub(super) fn tables(outcome: &Outcome) -> Vec<Table> {
+    const COLUMNS: [&str; 4] = ["Live", "Frozen", "Allowed", "Gone"];
+    let columns = match outcome.mode {
+        _ if all_findings(outcome).next().is_none() => return Vec::new(),
+        Mode::Files | Mode::Change => return Vec::new(),
+        Mode::Audit => &COLUMNS[..3],
+        Mode::History { .. } => &COLUMNS,
+    };
+    let by_code = tally(outcome, |finding| finding.code.name.as_bytes());
+    let mut by_folder = tally(outcome, |finding| {
+        finding.path.rsplit_once_str("/").map_or(b".", |(folder, _)| folder)
+    });
+    if by_folder.len() > MOST_FOLDERS + 1 {
+        let rest = by_folder.split_off(MOST_FOLDERS);
+        let sums =
+            std::array::from_fn(|column| rest.iter().map(|(_, counts)| counts[column]).sum());
+        by_folder.push((format!("({} more)", rest.len()), sums));
+    }
+    vec![
+        Table { subject: "Code", columns, rows: by_code },
+        Table { subject: "Folder", columns, rows: by_folder },
+    ]
+}
+
+/// The largest first.
+fn tally<'a>(
+    outcome: &'a Outcome,
+    group_of: impl Fn(&'a Finding) -> &'a [u8],
+) -> Vec<(String, [usize; 4])> {
+    let mut groups: BTreeMap<&[u8], [usize; 4]> = BTreeMap::new();
+    for (waiver, finding) in all_findings(outcome) {
+        let column = match waiver {
+            _ if !finding.is_live() => 3,
+            None => 0,
+            Some(Waiver::Frozen) => 1,
+            Some(Waiver::Allowed) => 2,
+        };
+        groups.entry(group_of(finding)).or_default()[column] += 1;
+    }
+    let mut rows: Vec<_> =
+        groups.into_iter().map(|(name, counts)| (escape::path(name), counts)).collect();
+    rows.sort_by_key(|(_, counts)| std::cmp::Reverse(*counts));
+    rows
+}
+
+/// New findings by month, waived ones too, and the date of the latest. Empty without history.
+pub(super) fn chart(outcome: &Outcome) -> Vec<String> {
+    let introductions =
+        || all_findings(outcome).filter_map(|(_, finding)| finding.introduction.as_deref());
+    let Some(latest) = introductions().max_by_key(|introduction| introduction.seconds) else {
+        return Vec::new();
+    };
+    let mut by_month: BTreeMap<usize, usize> = BTreeMap::new();
+    for introduction in introductions() {
+        let mut parts = introduction.date.split('-').map(|part| part.parse::<usize>().unwrap_or(1));
+        let (year, month) = (parts.next().unwrap_or(1), parts.next().unwrap_or(1));
+        *by_month.entry(year * 12 + month - 1).or_default() += 1;
+    }
+    let (first, last) = by_month
+        .keys()
+        .fold((usize::MAX, 0), |(first, last), month| (first.min(*month), *month.max(&last)));
+    let start = first.max((last + 1).saturating_sub(MOST_MONTHS));
+    let earlier = (start > first)
+        .then(|| ("earlier".to_owned(), by_month.range(..start).map(|(_, number)| number).sum()));
+    let months = (start..=last).map(|month| {
+        (
+            format!("{:04}-{:02}", month / 12, month % 12 + 1),
+            by_month.get(&month).copied().unwrap_or(0),
+        )
+    });
+    let rows: Vec<(String, usize)> = earlier.into_iter().chain(months).collect();
+    let most = rows.iter().map(|(_, number)| *number).fold(LONGEST_BAR, usize::max);
+
+    let mut lines = vec!["New findings by month".to_owned()];
+    lines.extend(rows.iter().map(|(month, number)| {
+        let bar = "█".repeat((number * LONGEST_BAR).div_ceil(most));
+        format!("{month} {number:>6} {bar}").trim_end().to_owned()
+    }));
+    lines.push(format!("The latest came on {}, in {}.", day(latest), &latest.commit[..12]));
+    lines
+}
