@@ -50,6 +50,7 @@ def history(repo: Path, scale: float) -> int:
             for n in range(count)
         ),
     )
+    corpus.git(repo, "branch", "base", f"HEAD~{count // 10}")
     return offenders(count)
 
 
@@ -134,7 +135,7 @@ class Job:
 MAIN = [
     Job("audit", monorepo, "audit", GREP, 0.5),
     Job("history", history, "audit --history", LOG, 0.5),
-    Job("gate", history, "check --base HEAD~500", between("HEAD~500"), 0.5, findings=5),
+    Job("gate", history, "check --base base", between("base"), 0.5, findings=5),
     Job("staged-log", big_log, "check --staged", STAGED, 0.5, findings=1),
     Job("staged", monorepo, "check --staged", STAGED, 1.25, findings=0),
     Job("disk", monorepo, "check", RIPGREP, 1.0),

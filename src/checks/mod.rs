@@ -55,11 +55,24 @@ pub struct Checker<'a> {
     path: &'a [u8],
     format: Format,
     loader: Option<&'a Loader>,
+    is_base: bool,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(policy: &'a Policy, goal: Goal<'a>, path: &'a [u8]) -> Self {
-        Self { policy, goal, path, format: Format::of(path), loader: policy.loader_of(path) }
+        Self {
+            policy,
+            goal,
+            path,
+            format: Format::of(path),
+            loader: policy.loader_of(path),
+            is_base: false,
+        }
+    }
+
+    /// Only a base's records can be stripped, so only they need their remainders.
+    pub fn for_base(self) -> Self {
+        Self { is_base: true, ..self }
     }
 
     pub fn path(&self) -> &'a [u8] {

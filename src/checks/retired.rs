@@ -18,9 +18,10 @@ impl<'a> Walk<'a> {
             return;
         }
         let record = holder_is_under(&rule.wrappers).map_or(holder, |step| step.container);
-        let (content, remainder) = (self.contents.digest(record), self.remainders.digest(record));
+        let content = self.contents.digest(record);
+        let remainder = self.checker.is_base.then(|| self.remainders.digest(record));
         let message = format!("unsupported format: {}", rule.field);
-        self.report(&rule.emitted, key, content, message).remainder = Some(remainder);
+        self.report(&rule.emitted, key, content, message).remainder = remainder;
     }
 
     pub(super) fn check_twin(&mut self, object: Value<'a>, removed: &Removed) {

@@ -46,12 +46,12 @@ pub(super) fn run(global: &Global) -> Result<()> {
     let head = repo
         .head()?
         .map_or(Ok(Snapshot::empty(objects)), |head| Snapshot::of_commit(objects, head))?;
-    let findings = audit(&head, &Policy::built_in()?)?.findings;
+    let policy = Policy::built_in()?;
+    let findings = audit(&head, &policy)?.findings;
 
-    // Only a retired field leaves a remainder.
     let carriers: HashSet<_> = findings
         .iter()
-        .filter(|finding| finding.remainder.is_some())
+        .filter(|finding| policy.retired_of(&finding.code).is_some())
         .map(|finding| finding.path.as_bstr())
         .collect();
     let mut seals = BTreeMap::new();

@@ -36,6 +36,7 @@ pub enum Status {
 #[derive(Parser)]
 #[command(
     version,
+    args_override_self = true,
     after_help = "Exit status: 0 passed, 1 a finding fails the run, 2 could not check."
 )]
 struct Cli {

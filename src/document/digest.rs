@@ -43,7 +43,7 @@ impl<'a> Digester<'a> {
     }
 
     pub fn digest(&mut self, value: Value) -> Digest {
-        let is_long = value.extent().len() >= WORTH_KEEPING;
+        let is_long = value.ids().len() > 1 && value.extent().len() >= WORTH_KEEPING;
         if is_long && let Some(digest) = self.kept.get(&value.id()) {
             return *digest;
         }

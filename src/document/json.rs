@@ -146,7 +146,7 @@ impl<'a> Scanner<'a> {
         let mut flags = 0;
         self.at += 1;
         loop {
-            self.at += memchr3(b'"', b'\\', b'\n', self.rest()).unwrap_or(self.rest().len());
+            self.at += plain_length(self.rest());
             match self.rest() {
                 [b'"', ..] => break,
                 rest @ [b'\\', ..] => {
@@ -191,4 +191,23 @@ impl<'a> Scanner<'a> {
         self.at += count;
         count > 0
     }
+}
+
+/// How many bytes come before a quote, a backslash or a line end.
+#[inline(always)]
+fn plain_length(text: &[u8]) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    // Most strings end within a few words, before a call to `memchr3` would pay off.
+    let (words, _) = text.as_chunks::<8>();
+    for (index, word) in words.iter().take(8).enumerate() {
+        let zero_where = |byte: u8| {
+            let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+            differences.wrapping_sub(ONES) & !differences & (ONES << 7)
+        };
+        let stops = zero_where(b'"') | zero_where(b'\\') | zero_where(b'\n');
+        if stops != 0 {
+            return index * 8 + stops.trailing_zeros() as usize / 8;
+        }
+    }
+    memchr3(b'"', b'\\', b'\n', text).unwrap_or(text.len())
 }

@@ -7,7 +7,7 @@ use bstr::BString;
 use memchr::{memchr, memrchr};
 
 use super::pairing::subtract;
-use super::scan::{absent, load_blob, move_down, scan_content, scan_text};
+use super::scan::{absent, load_blob, move_down, scan_content, scan_log, scan_text};
 use crate::bytes::{common_prefix, common_suffix};
 use crate::checks::{Checker, Goal, Removed};
 use crate::document::{Digester, Format, combine, decode, digest_bytes};
@@ -82,9 +82,9 @@ impl Comparer<'_> {
         let mut removed = Removed::default();
         let mut originals: HashMap<Digest, Vec<(&Retired, &Finding)>> = HashMap::new();
         for finding in gone {
-            let rule =
-                self.policy.retired.iter().find(|rule| Arc::ptr_eq(&rule.emitted, &finding.code));
-            if let Some((rule, remainder)) = rule.zip(finding.remainder) {
+            if let Some((rule, remainder)) =
+                self.policy.retired_of(&finding.code).zip(finding.remainder)
+            {
                 originals.entry(remainder).or_default().push((rule, finding));
                 removed.insert(remainder, rule);
             }
@@ -147,7 +147,7 @@ impl Comparer<'_> {
         } else {
             (load(change.old), load(change.new))
         };
-        let scan = |content: Option<Content>| {
+        let scan = |checker, content: Option<Content>| {
             content.map_or(Ok(Vec::new()), |content| scan_content(checker, content))
         };
         match (old?, new?) {
@@ -162,7 +162,11 @@ impl Comparer<'_> {
                 finding.identity = combine(finding.identity, digest_bytes(b"earlier"));
                 Ok(Sides { after: vec![finding], ..Sides::default() })
             }
-            (old, new) => Ok(Sides { before: scan(old)?, after: scan(new)?, shared: 0 }),
+            (old, new) => Ok(Sides {
+                before: scan(checker.for_base(), old)?,
+                after: scan(checker, new)?,
+                shared: 0,
+            }),
         }
     }
 
@@ -175,16 +179,13 @@ impl Comparer<'_> {
         let tail = memchr(b'\n', same_end).map_or(&[][..], |newline| &same_end[newline + 1..]);
         let (old, new) = (&old[..old.len() - tail.len()], &new[..new.len() - tail.len()]);
 
-        let mut after = scan_text(checker, new);
-        if !after.is_empty() {
-            after = move_down(after, count_newlines(head));
-        }
-        let counts = self.counts_existing && checker.seeks_offences();
-        let shared = if counts {
-            scan_text(checker, head).len() + scan_text(checker, tail).len()
+        let (before, after) = (scan_text(checker.for_base(), old), scan_text(checker, new));
+        let (shared, lines_before) = if self.counts_existing && checker.seeks_offences() {
+            let (in_head, lines) = scan_log(checker, head);
+            (in_head.len() + scan_text(checker, tail).len(), lines)
         } else {
-            0
+            (0, if after.is_empty() { 0 } else { count_newlines(head) })
         };
-        Sides { before: scan_text(checker, old), after, shared }
+        Sides { before, after: move_down(after, lines_before), shared }
     }
 }

@@ -1,7 +1,6 @@
 //! Which of history's findings still stand at the tip.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use bstr::{BString, ByteSlice};
 
@@ -38,8 +37,7 @@ pub(super) fn settle<'a>(
         .iter()
         .filter(|finding| finding.original.is_some_and(|original| !present.contains(&original)))
     {
-        let rule = policy.retired.iter().find(|rule| Arc::ptr_eq(&rule.stripped, &finding.code));
-        if let Some((rule, remainder)) = rule.zip(finding.remainder) {
+        if let Some((rule, remainder)) = policy.retired_of(&finding.code).zip(finding.remainder) {
             removed.insert(remainder, rule);
         }
     }

@@ -1,13 +1,11 @@
 //! Takes one file from wherever it is to its findings. A log is shared among threads.
 
-use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use memchr::memchr;
 use rayon::prelude::*;
-use thread_local::ThreadLocal;
 
 use crate::checks::Checker;
 use crate::document::{MAX_SIZE, decode, digest_bytes, is_utf16};
@@ -15,6 +13,11 @@ use crate::error::{Error, Result};
 use crate::finding::Finding;
 use crate::location::{Location, count_newlines};
 use crate::source::{Content, LogFile, ObjectId, Objects, Pointer};
+
+/// As much of a log as one thread takes at a time.
+const SHARE: usize = 1 << 20;
+/// As much as stays in a core's cache from one pass over it to the next.
+const BLOCK: usize = 16 << 10;
 
 /// The findings of some whole lines, and how many lines those are.
 type Piece = (Vec<Finding>, usize);
@@ -50,30 +53,35 @@ pub(super) fn absent(checker: Checker, pointer: &Pointer, what: &str) -> Finding
     Finding { advice: Some(advice.to_owned()), ..finding }
 }
 
-pub(super) fn scan_text(checker: Checker, mut text: &[u8]) -> Vec<Finding> {
-    if !checker.is_log() || text.len() <= LogFile::PIECE {
-        return checker.check(text);
-    }
-    let mut pieces = Vec::new();
-    while !text.is_empty() {
-        let newline = text.get(LogFile::PIECE..).and_then(|rest| memchr(b'\n', rest));
-        let (piece, rest) = text.split_at(newline.map_or(text.len(), |at| LogFile::PIECE + at + 1));
-        pieces.push(piece);
-        text = rest;
-    }
-    join(
-        pieces.into_par_iter().map(|lines| (checker.check(lines), count_newlines(lines))).collect(),
-    )
+pub(super) fn scan_text(checker: Checker, text: &[u8]) -> Vec<Finding> {
+    if checker.is_log() { scan_log(checker, text).0 } else { checker.check(text) }
 }
 
-fn join(pieces: Vec<Piece>) -> Vec<Finding> {
-    let mut all = Vec::with_capacity(pieces.iter().map(|(findings, _)| findings.len()).sum());
-    let mut lines_before = 0;
+pub(super) fn scan_log(checker: Checker, text: &[u8]) -> Piece {
+    let shares: Vec<_> = split_lines(text, SHARE).collect();
+    join(shares.into_par_iter().map(|lines| scan_lines(checker, lines)).collect::<Vec<_>>())
+}
+
+fn scan_lines(checker: Checker, lines: &[u8]) -> Piece {
+    join(split_lines(lines, BLOCK).map(|block| (checker.check(block), count_newlines(block))))
+}
+
+/// Stretches of whole lines, each a little over `size`.
+fn split_lines(mut text: &[u8], size: usize) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let newline = text.get(size..).and_then(|rest| memchr(b'\n', rest));
+        text.split_off(..newline.map_or(text.len(), |at| size + at + 1))
+            .filter(|lines| !lines.is_empty())
+    })
+}
+
+fn join(pieces: impl IntoIterator<Item = Piece>) -> Piece {
+    let (mut all, mut lines_before) = (Vec::new(), 0);
     for (findings, lines) in pieces {
         all.extend(move_down(findings, lines_before));
         lines_before += lines;
     }
-    all
+    (all, lines_before)
 }
 
 pub(super) fn move_down(mut findings: Vec<Finding>, lines: usize) -> Vec<Finding> {
@@ -90,9 +98,9 @@ pub(super) fn scan_file(
     let failed = |error| Error::io("read", location, error);
     let file = File::open(location).map_err(failed)?;
     buffer.clear();
-    buffer.reserve(LogFile::PIECE);
+    buffer.reserve(SHARE);
     // Most files end within the first read, which spares them a `stat`.
-    if (&file).take(LogFile::PIECE as u64).read_to_end(buffer).map_err(failed)? < LogFile::PIECE {
+    if (&file).take(SHARE as u64).read_to_end(buffer).map_err(failed)? < SHARE {
         return match Pointer::parse(buffer) {
             Some(pointer) => scan_content(checker, behind_pointer(pointer)),
             None => Ok(scan_text(checker, &decode(buffer))),
@@ -100,7 +108,7 @@ pub(super) fn scan_file(
     }
     let metadata = file.metadata().map_err(failed)?;
     if checker.is_log() && metadata.is_file() && !is_utf16(buffer) {
-        return scan_log_file(checker, location, metadata.len()).map_err(failed);
+        return scan_log_file(checker, &LogFile::new(file, metadata.len())).map_err(failed);
     }
     if metadata.len() > MAX_SIZE as u64 {
         return Ok(vec![checker.too_large(location.as_os_str().as_encoded_bytes())]);
@@ -123,22 +131,17 @@ pub(super) fn scan_stream(
     })
 }
 
-fn scan_log_file(checker: Checker, location: &Path, length: u64) -> io::Result<Vec<Finding>> {
-    let scan_piece = |file: &mut LogFile, number: u64| -> io::Result<Piece> {
-        let piece = file.piece(number)?;
-        let text = if number == 0 { decode(piece.lines) } else { piece.lines.into() };
-        let (mut findings, mut lines) = (checker.check(&text), count_newlines(&text));
+fn scan_log_file(checker: Checker, log: &LogFile) -> io::Result<Vec<Finding>> {
+    let pieces = (0..log.pieces()).into_par_iter().map(|number| {
+        let piece = log.piece(number)?;
+        let text = if number == 0 { decode(piece.lines()) } else { piece.lines().into() };
+        let (mut findings, mut lines) = scan_lines(checker, &text);
         if piece.ends_with_overlong_line {
             lines += 1;
             let location = Location { line: lines, ..Location::default() };
             findings.push(Finding { location, ..checker.too_large(&number.to_le_bytes()) });
         }
         Ok((findings, lines))
-    };
-    let files = ThreadLocal::new();
-    let pieces = (0..length.div_ceil(LogFile::PIECE as u64)).into_par_iter().map(|number| {
-        let file = files.get_or_try(|| LogFile::open(location).map(RefCell::new))?;
-        scan_piece(&mut file.borrow_mut(), number)
     });
-    pieces.collect::<io::Result<_>>().map(join)
+    Ok(join(pieces.collect::<io::Result<Vec<_>>>()?).0)
 }

@@ -8,6 +8,7 @@ mod origin;
 mod patterns;
 mod pin;
 mod retired;
+mod search;
 pub mod syntax;
 mod vocabulary;
 mod words;
@@ -93,6 +94,10 @@ impl Policy {
         ["/\0", "/\0\0/\0\0"]
             .iter()
             .all(|inside| self.exclude.is_match(&[folder, inside.as_bytes()].concat()))
+    }
+
+    pub fn retired_of(&self, code: &Code) -> Option<&Retired> {
+        self.retired.iter().find(|rule| rule.id == code.rule())
     }
 
     pub fn loader_of(&self, path: &[u8]) -> Option<&Loader> {

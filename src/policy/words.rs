@@ -5,12 +5,12 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::fmt::Write;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use regex::bytes::{Captures, Regex, RegexBuilder};
+use regex::bytes::{Captures, Regex};
 
+use super::search::{Search, Word};
 use super::{Retired, Vocabulary};
 use crate::error::{Error, Result};
 
@@ -20,7 +20,8 @@ const ESCAPE_LAYERS: usize = 8;
 #[derive(Debug)]
 pub struct Words {
     exact: Vec<String>,
-    candidates: Regex,
+    /// Absent where a word has no plain part, so that any byte may start it.
+    search: Option<Search>,
 }
 
 impl Words {
@@ -30,36 +31,38 @@ impl Words {
         let exact: Vec<_> = fields.chain(markers).map(|word| plain_part(word).to_owned()).collect();
         let prefixes: Vec<_> = vocabularies.iter().map(|rule| plain_part(&rule.prefix)).collect();
 
-        let mut pattern = String::new();
-        for word in &exact {
-            let _ = write!(pattern, "{}|", regex::escape(word));
-        }
-        for prefix in &prefixes {
-            let _ = write!(pattern, "(?i:{})|", regex::escape(prefix));
-        }
         // An escape in captured output is itself text, and may be escaped again.
-        let prefixes = prefixes.concat();
-        let alphabet = [exact.concat(), prefixes.to_uppercase(), prefixes.to_lowercase(), prefixes];
-        let alphabet = alphabet.concat() + r"\u0123456789abcdefABCDEF";
-        let units: BTreeSet<_> =
-            alphabet.encode_utf16().map(|unit| format!("{unit:04x}")).collect();
-        let _ = write!(pattern, r"\\u(?i:{})", Vec::from_iter(units).join("|"));
+        let letters = prefixes.concat();
+        let alphabet = [
+            &exact.concat(),
+            &letters.to_ascii_uppercase(),
+            &letters.to_ascii_lowercase(),
+            r"\u0123456789abcdefABCDEF",
+        ];
+        let units: BTreeSet<_> = alphabet.iter().flat_map(|text| text.encode_utf16()).collect();
+        let escapes = units.into_iter().map(|unit| format!(r"\u{unit:04x}"));
 
-        let candidates = RegexBuilder::new(&pattern).unicode(false).size_limit(1 << 30).build();
-        let candidates = candidates.map_err(|error| Error::new(error, "Use fewer rules."))?;
-        Ok(Self { exact, candidates })
+        let caseless =
+            prefixes.into_iter().map(String::from).chain(escapes).map(|text| (text, true));
+        let words = exact.iter().map(|text| (text.clone(), false)).chain(caseless);
+        let words: Vec<_> =
+            words.map(|(text, is_caseless)| Word { text: text.into(), is_caseless }).collect();
+        let is_searchable = words.iter().all(|word| !word.text.is_empty());
+        let search = is_searchable.then(|| Search::new(words)).transpose();
+        Ok(Self { exact, search: search.map_err(|error| Error::new(error, "Use fewer rules."))? })
     }
 
     /// Stops at every byte, to show in tests that the search changes no finding.
     pub(super) fn stop_everywhere(&mut self) {
-        if let Ok(any_byte) = Regex::new("(?s-u).") {
-            self.candidates = any_byte;
-        }
+        self.search = None;
     }
 
     /// An offset inside the next stretch, from `start` on, that may spell a word.
     pub fn find(&self, text: &[u8], start: usize) -> Option<usize> {
-        self.candidates.shortest_match_at(text, start).map(|end| end.saturating_sub(1).max(start))
+        match &self.search {
+            Some(search) => search.find(text, start),
+            None => (start < text.len()).then_some(start),
+        }
     }
 
     /// The stricter test for text that does not parse: it holds a word, however escaped.

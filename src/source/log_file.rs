@@ -1,81 +1,89 @@
-//! Reads a JSON Lines file in pieces of whole lines, so that threads share it and memory stays flat.
+//! Maps a JSON Lines file in pieces of whole lines, so that threads share it and memory stays flat.
+//!
+//! Copying a log out of the page cache takes longer than searching it.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::io;
+use std::ops::Range;
 
-use memchr::memchr;
+use memchr::{memchr, memrchr};
+use memmap2::{Mmap, MmapOptions};
 
 use crate::document::MAX_SIZE;
 
-/// Read past a piece's end at once, as its last line most likely ends in there.
-const OVERHANG: usize = 16 << 10;
+const PIECE: u64 = 4 << 20;
 
 pub struct LogFile {
     file: File,
-    buffer: Vec<u8>,
+    length: u64,
 }
 
 /// The lines that start within one stretch of the file.
-pub struct Piece<'a> {
-    pub lines: &'a [u8],
+pub struct Piece {
+    map: Mmap,
+    lines: Range<usize>,
     /// One more line starts here, and is over the limit.
     pub ends_with_overlong_line: bool,
 }
 
-impl LogFile {
-    /// Small enough to stay in a core's cache between the read and the search.
-    pub const PIECE: usize = 256 << 10;
+impl Piece {
+    pub fn lines(&self) -> &[u8] {
+        &self.map[self.lines.clone()]
+    }
+}
 
-    pub fn open(path: &Path) -> io::Result<Self> {
-        Ok(Self { file: File::open(path)?, buffer: Vec::new() })
+impl LogFile {
+    pub fn new(file: File, length: u64) -> Self {
+        Self { file, length }
     }
 
-    pub fn piece(&mut self, number: u64) -> io::Result<Piece<'_>> {
-        // The byte before the piece tells whether a line starts with it.
-        let before = usize::from(number > 0);
-        let offset = number * Self::PIECE as u64 - before as u64;
-        let last = before + Self::PIECE - 1;
-        self.buffer.clear();
-        self.append(offset, last + OVERHANG)?;
-        let owned = &self.buffer[..last.min(self.buffer.len())];
-        let start = match memchr(b'\n', owned) {
+    pub fn pieces(&self) -> u64 {
+        self.length.div_ceil(PIECE)
+    }
+
+    pub fn piece(&self, number: u64) -> io::Result<Piece> {
+        // A line starts in this piece when the line end before it lies in `from..to`.
+        let (from, to) =
+            ((number * PIECE).saturating_sub(1), ((number + 1) * PIECE - 1).min(self.length));
+        let map = self.map(from..to)?;
+        let start = match memchr(b'\n', &map) {
             _ if number == 0 => 0,
             Some(newline) => newline + 1,
-            None => return Ok(Piece { lines: &[], ends_with_overlong_line: false }),
+            None => return Ok(Piece { map, lines: 0..0, ends_with_overlong_line: false }),
         };
-        let last_line = memchr::memrchr(b'\n', owned).map_or(0, |newline| newline + 1);
-        let end = match memchr(b'\n', &self.buffer[owned.len()..]) {
-            Some(newline) => owned.len() + newline + 1,
-            None => {
-                let read = self.buffer.len();
-                let Some(rest) =
-                    self.measure_line(offset + read as u64, MAX_SIZE + 1 - (read - last_line))?
-                else {
-                    return Ok(Piece {
-                        lines: &self.buffer[start..last_line],
-                        ends_with_overlong_line: true,
-                    });
-                };
-                self.append(offset + read as u64, rest)?;
-                self.buffer.len()
+        let last_line = memrchr(b'\n', &map).map_or(0, |newline| newline + 1);
+        Ok(match self.line_end(to, from + (last_line + MAX_SIZE) as u64)? {
+            Some(end) => Piece {
+                map: self.map(from..end)?,
+                lines: start..(end - from) as usize,
+                ends_with_overlong_line: false,
+            },
+            None => Piece { map, lines: start..last_line, ends_with_overlong_line: true },
+        })
+    }
+
+    /// Just past the first line end in `from..=last`, or the file's end if that comes first.
+    fn line_end(&self, mut from: u64, last: u64) -> io::Result<Option<u64>> {
+        let stop = self.length.min(last + 1);
+        while from < stop {
+            let window = self.map(from..stop.min(from + PIECE))?;
+            if let Some(newline) = memchr(b'\n', &window) {
+                return Ok(Some(from + newline as u64 + 1));
             }
-        };
-        Ok(Piece { lines: &self.buffer[start..end], ends_with_overlong_line: false })
+            from += PIECE;
+        }
+        Ok((self.length <= last).then_some(self.length))
     }
 
-    fn append(&mut self, offset: u64, length: usize) -> io::Result<()> {
-        self.buffer.try_reserve_exact(length)?;
-        self.file.seek(SeekFrom::Start(offset))?;
-        (&self.file).take(length as u64).read_to_end(&mut self.buffer).map(drop)
-    }
-
-    /// The bytes from `offset` through the line's end, if at most `limit`. None of them is kept.
-    fn measure_line(&mut self, offset: u64, limit: usize) -> io::Result<Option<usize>> {
-        self.file.seek(SeekFrom::Start(offset))?;
-        let mut reader =
-            io::BufReader::with_capacity(Self::PIECE, (&self.file).take(limit as u64 + 1));
-        let length = io::BufRead::skip_until(&mut reader, b'\n')?;
-        Ok((length <= limit).then_some(length))
+    #[expect(unsafe_code, reason = "there is no safe way to map a file")]
+    fn map(&self, range: Range<u64>) -> io::Result<Mmap> {
+        // SAFETY: logs are appended to, which leaves the mapped range as it is. If one
+        // is cut short meanwhile, the process dies with SIGBUS, which is not a pass.
+        unsafe {
+            MmapOptions::new()
+                .offset(range.start)
+                .len((range.end - range.start) as usize)
+                .map(&self.file)
+        }
     }
 }

@@ -214,10 +214,10 @@ impl Objects {
         if let [only] = items {
             return Ok(vec![work(only)?]);
         }
-        let position = |item| packs::find(&self.packs(), &id_of(item)?);
-        let mut order: Vec<_> = items.par_iter().map(|item| (position(item), item)).collect();
-        order.sort_by_key(|(position, _)| *position);
-        order.into_par_iter().map(|(_, item)| work(item)).collect()
+        let positions: Vec<_> =
+            items.par_iter().map(|item| packs::find(&self.packs(), &id_of(item)?)).collect();
+        let order = packs::reading_order(&self.packs(), &positions);
+        order.into_par_iter().map(|index| work(&items[index])).collect()
     }
 }
 

@@ -4,10 +4,9 @@
 //! own cache keeps only the object asked for, and decodes its chain again for
 //! each relative, so this hands it one delta at a time with the base ready.
 
-use std::num::NonZeroUsize;
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use clru::{CLruCache, CLruCacheConfig, WeightScale};
 use gix_hash::ObjectId;
 use gix_pack::Bundle;
 use gix_pack::data::Entry;
@@ -16,14 +15,13 @@ use gix_pack::data::entry::Header;
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use super::Bytes;
+use super::recent::{LARGEST_GENERATION, Recent};
 
-const CACHE_BYTES: NonZeroUsize = NonZeroUsize::new(32 << 20).unwrap();
 /// Git's own limit is 4095. A longer chain is a cycle.
 const LONGEST_CHAIN: usize = 10_000;
 
 pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
-/// Objects are quickest to read in this order, which keeps each delta family together.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
     pack: usize,
@@ -41,31 +39,52 @@ fn offset_in(bundle: &Bundle, id: &ObjectId) -> Option<u64> {
     bundle.index.lookup(id).map(|index| bundle.index.pack_offset_at_index(index))
 }
 
-struct ByLength;
-
-impl WeightScale<Position, Bytes> for ByLength {
-    fn weight(&self, _: &Position, bytes: &Bytes) -> usize {
-        bytes.len()
+/// Orders the positions' indices so that each object follows its delta base, and each
+/// family stays together. Read so, an object costs one delta and the cache stays small.
+pub(super) fn reading_order(packs: &[Bundle], wanted: &[Option<Position>]) -> Vec<usize> {
+    #[derive(Default)]
+    struct Node {
+        wanted_at: Vec<usize>,
+        deltas: Vec<Position>,
     }
+    let mut nodes: HashMap<Position, Node, Xxh3DefaultBuilder> = HashMap::default();
+    let (mut order, mut stack) = (Vec::with_capacity(wanted.len()), Vec::new());
+    for (index, position) in wanted.iter().enumerate() {
+        let Some(mut position) = *position else {
+            order.push(index);
+            continue;
+        };
+        let mut is_linked = nodes.contains_key(&position);
+        nodes.entry(position).or_default().wanted_at.push(index);
+        while !is_linked {
+            let bundle = &packs[position.pack];
+            // A damaged entry counts as a root here, and fails when it is read.
+            let entry = bundle.pack.entry(position.offset).ok();
+            let Some(offset) = entry.and_then(|entry| base_offset(bundle, &entry).ok()?) else {
+                stack.push(position);
+                break;
+            };
+            let base = Position { offset, ..position };
+            is_linked = nodes.contains_key(&base);
+            nodes.entry(base).or_default().deltas.push(position);
+            position = base;
+        }
+    }
+    while let Some(node) = stack.pop().and_then(|position| nodes.remove(&position)) {
+        order.extend(node.wanted_at);
+        stack.extend(node.deltas);
+    }
+    // Deltas that form a cycle have no root, and must not be skipped for it.
+    order.extend(nodes.into_values().flat_map(|node| node.wanted_at));
+    order
 }
 
 /// One thread's decoder and cache.
+#[derive(Default)]
 pub(super) struct Reader {
     inflate: gix_zlib::Inflate,
     scratch: Vec<u8>,
-    recent: CLruCache<Position, Bytes, Xxh3DefaultBuilder, ByLength>,
-}
-
-impl Default for Reader {
-    fn default() -> Self {
-        let config =
-            CLruCacheConfig::new(CACHE_BYTES).with_hasher(Xxh3DefaultBuilder).with_scale(ByLength);
-        Self {
-            inflate: gix_zlib::Inflate::default(),
-            scratch: Vec::new(),
-            recent: CLruCache::with_config(config),
-        }
-    }
+    recent: Recent,
 }
 
 impl Reader {
@@ -81,7 +100,7 @@ impl Reader {
         let mut next = Some(wanted);
         let mut bytes = None;
         while let Some(position) = next {
-            bytes = self.recent.get(&position).cloned();
+            bytes = self.recent.get(position);
             if bytes.is_some() {
                 break;
             }
@@ -97,8 +116,7 @@ impl Reader {
         }
         while let Some((position, entry)) = chain.pop() {
             let decoded = self.decode(bundle, entry, bytes.as_deref())?;
-            // An object larger than the cache is simply not kept.
-            let _ = self.recent.put_with_weight(position, Arc::clone(&decoded));
+            self.recent.put(position, &decoded, !chain.is_empty());
             bytes = Some(decoded);
         }
         Ok(bytes)
@@ -129,7 +147,7 @@ impl Reader {
             cache,
         )?;
         // A delta leaves the buffer twice the size it needs, which only a kept object must shed.
-        let is_kept = self.scratch.len() < CACHE_BYTES.get();
+        let is_kept = self.scratch.len() < LARGEST_GENERATION;
         Ok(Arc::new(if is_kept { self.scratch.clone() } else { std::mem::take(&mut self.scratch) }))
     }
 }
