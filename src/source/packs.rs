@@ -116,7 +116,7 @@ impl Reader {
         }
         while let Some((position, entry)) = chain.pop() {
             let decoded = self.decode(bundle, entry, bytes.as_deref())?;
-            self.recent.put(position, &decoded, !chain.is_empty());
+            self.recent.put(position, &decoded);
             bytes = Some(decoded);
         }
         Ok(bytes)
