@@ -64,7 +64,7 @@ fn github(repo: &Repo) -> Result<Range> {
         let proposed = field("/pull_request/head/sha");
         // The usual checkout merges the proposal into the target's tip, which `base.sha` can lag behind.
         if let [target, merged] = repo.objects.commit(checked_out)?.parents[..]
-            && proposed.is_none_or(|proposed| merged.to_string() == proposed)
+            && proposed.is_none_or(|proposed| proposed.parse().ok() == Some(merged))
         {
             return Ok(Range {
                 head: checked_out,

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use bstr::BString;
-use memchr::{memchr, memrchr};
+use memchr::memrchr;
 
 use super::pairing::subtract;
 use super::scan::{absent, load_blob, move_down, scan_content, scan_log, scan_text};
-use crate::bytes::{common_prefix, common_suffix};
+use crate::bytes::common_prefix;
 use crate::checks::{Checker, Goal, Removed};
 use crate::document::{Digester, Format, combine, decode, digest_bytes};
 use crate::error::Result;
@@ -38,7 +38,7 @@ pub(super) struct Comparison {
 struct Sides {
     before: Vec<Finding>,
     after: Vec<Finding>,
-    /// Findings in lines that the two sides share.
+    /// Findings in the lines that both sides of a log start with.
     shared: usize,
 }
 
@@ -170,19 +170,15 @@ impl Comparer<'_> {
         }
     }
 
-    /// Lines that both versions start or end with cancel out, so only the rest is compared.
+    /// Lines that both versions start with cancel out, so only the rest is compared.
     fn scan_log_versions(&self, checker: Checker, old: &[u8], new: &[u8]) -> Sides {
         let start =
             memrchr(b'\n', &old[..common_prefix(old, new)]).map_or(0, |newline| newline + 1);
         let (head, old, new) = (&new[..start], &old[start..], &new[start..]);
-        let same_end = &new[new.len() - common_suffix(old, new)..];
-        let tail = memchr(b'\n', same_end).map_or(&[][..], |newline| &same_end[newline + 1..]);
-        let (old, new) = (&old[..old.len() - tail.len()], &new[..new.len() - tail.len()]);
-
         let (before, after) = (scan_text(checker.for_base(), old), scan_text(checker, new));
         let (shared, lines_before) = if self.counts_existing && checker.seeks_offences() {
             let (in_head, lines) = scan_log(checker, head);
-            (in_head.len() + scan_text(checker, tail).len(), lines)
+            (in_head.len(), lines)
         } else {
             (0, if after.is_empty() { 0 } else { count_newlines(head) })
         };

@@ -1,5 +1,6 @@
 //! `audit --history`: compares every commit with its parents, and dates each finding.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use bstr::BString;
@@ -166,12 +167,8 @@ impl Introduced {
         for finding in new {
             let key = (finding.identity, finding.path.clone());
             if let Some(&earlier) = self.last.get(&key) {
-                if !is_parallel.contains_key(&earlier) {
-                    is_parallel.insert(
-                        earlier,
-                        !repo.is_ancestor(earlier, commit)?
-                            && !repo.is_ancestor(commit, earlier)?,
-                    );
+                if let Entry::Vacant(entry) = is_parallel.entry(earlier) {
+                    entry.insert(repo.newest_of(&[earlier, commit])?.len() > 1);
                 }
                 // A cherry-pick brings one finding in on two branches.
                 if is_parallel[&earlier] {

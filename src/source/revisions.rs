@@ -124,7 +124,7 @@ impl Repo {
         }
     }
 
-    pub fn is_ancestor(&self, ancestor: ObjectId, of: ObjectId) -> Result<bool> {
+    fn is_ancestor(&self, ancestor: ObjectId, of: ObjectId) -> Result<bool> {
         self.git.graph_descendant_of(to_git2(of)?, to_git2(ancestor)?).or_git()
     }
 
@@ -141,7 +141,9 @@ impl Repo {
 
     /// Takes `REV`, `A..B` and `A...B`, as `git log` does.
     pub fn stretch(&self, range: &str) -> Result<Stretch> {
-        let or_head = |revision| if revision == "" { "HEAD" } else { revision };
+        fn or_head(revision: &str) -> &str {
+            if revision.is_empty() { "HEAD" } else { revision }
+        }
         let (tips, hidden) = if let Some((left, right)) = range.split_once("...") {
             let tip = self.resolve(or_head(right))?;
             (vec![tip, self.resolve(or_head(left))?], self.merge_bases(or_head(left), tip)?)

@@ -1,0 +1,90 @@
+//! `check --ci`, with the checkouts and variables that the hosts provide.
+
+use serde_json::{Value, json};
+
+use crate::support::{EMITTED, Repo, column, old};
+
+const ZEROS: &str = "0000000000000000000000000000000000000000";
+
+struct Project {
+    repo: Repo,
+    fork: String,
+    proposed: String,
+    target: String,
+}
+
+/// `topic` and `main` each add a finding after they part.
+fn project() -> Project {
+    let repo = Repo::new();
+    let fork = repo.write("history.json", old(0)).commit();
+    repo.git("checkout -qb topic");
+    let proposed = repo.write("mine.json", old(1)).commit();
+    repo.git("checkout -q main");
+    let target = repo.write("theirs.json", old(2)).commit();
+    repo.git("checkout -qb merged && git merge -q --no-edit topic && git checkout -q main");
+    Project { repo, fork, proposed, target }
+}
+
+fn github(runner: &Repo, name: &str, event: &Value) -> Repo {
+    runner.write("../event.json", event.to_string());
+    runner
+        .with("GITHUB_ACTIONS", "true")
+        .with("GITHUB_EVENT_NAME", name)
+        .with("GITHUB_EVENT_PATH", "../event.json")
+}
+
+#[track_caller]
+fn finds_only_mine(runner: &Repo) {
+    assert_eq!(column(&runner.expect("check --ci", &[EMITTED]), "path"), ["mine.json"]);
+}
+
+#[test]
+fn github_pull_requests() {
+    let Project { repo, fork, proposed, .. } = project();
+    let event =
+        json!({"pull_request": {"base": {"sha": fork, "ref": "main"}, "head": {"sha": proposed}}});
+    finds_only_mine(&github(
+        &repo.clone_to("merge", "--depth=2 -b merged"),
+        "pull_request",
+        &event,
+    ));
+    finds_only_mine(&github(&repo.clone_to("head", "-b topic"), "pull_request", &event));
+    finds_only_mine(&github(&repo.clone_to("target", ""), "pull_request_target", &event));
+    github(&repo.clone_to("cut", "--depth=1 -b merged"), "pull_request", &event)
+        .refuses("check --ci", "fetch-depth");
+}
+
+#[test]
+fn github_queues_and_pushes() {
+    let Project { repo, fork, proposed, target } = project();
+    let merged = repo.clone_to("merged", "-b merged");
+    finds_only_mine(&github(&merged, "merge_group", &json!({"merge_group": {"base_sha": target}})));
+    let push = |before: &str, branch: &str| json!({"before": before, "ref": format!("refs/heads/{branch}"), "repository": {"default_branch": "main"}});
+    let topic = repo.clone_to("topic", "-b topic");
+    finds_only_mine(&github(&topic, "push", &push(&fork, "topic")));
+    finds_only_mine(&github(&topic, "push", &push(ZEROS, "topic")));
+    github(&merged, "push", &push(&proposed, "merged")).expect("check --ci", &[]);
+    github(&topic, "push", &push(ZEROS, "main")).refuses("check --ci", "--base");
+    github(&topic, "schedule", &json!({})).refuses("check --ci", "driftgate audit");
+}
+
+#[test]
+fn gitlab_pipelines() {
+    let Project { repo, fork, target, .. } = project();
+    let runner = |name, options| {
+        repo.clone_to(name, options).with("GITLAB_CI", "true").with("CI_DEFAULT_BRANCH", "main")
+    };
+    let request = |runner: Repo, target: &str| {
+        runner
+            .with("CI_MERGE_REQUEST_DIFF_BASE_SHA", &fork)
+            .with("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", target)
+    };
+    finds_only_mine(&request(runner("detached", "-b topic"), ""));
+    finds_only_mine(&request(runner("result", "-b merged"), &target));
+    finds_only_mine(&runner("push", "-b topic").with("CI_COMMIT_BEFORE_SHA", &fork));
+    finds_only_mine(&runner("new", "-b topic").with("CI_COMMIT_BEFORE_SHA", ZEROS));
+    runner("alone", "-b topic --single-branch")
+        .with("CI_COMMIT_BEFORE_SHA", ZEROS)
+        .refuses("check --ci", "fetch");
+    repo.refuses("check --ci", "--base");
+}

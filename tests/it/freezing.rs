@@ -1,0 +1,105 @@
+//! `freeze` and `init`, and the pins that they write.
+
+use crate::support::{CHANGED, CONFIG, EMITTED, Repo, UNKNOWN, fresh, old};
+
+#[test]
+fn freeze_keeps_the_layout_and_repeats_without_change() {
+    for config in [
+        "\u{feff}# Ours.\r\nexclude  = [ 'x' ]  # why\r\n\r\n[severity]\r\ndos = 'error'",
+        "frozen = [] # none yet\n",
+    ] {
+        let repo = Repo::new();
+        repo.write(CONFIG, config).write("runs/a \"b\".json", old(1)).write("runs/c.jsonl", old(2));
+        repo.at("runs").run("freeze . --reason \"It's \\\"evidence\\\".\"").succeeds();
+        let written = repo.read(CONFIG);
+        let (start, end) = config.split_at(config.find("] # none").unwrap_or(config.len()));
+        assert!(written.starts_with(start) && written.ends_with(end), "{written}");
+        assert_eq!(written.contains("\r\n"), !written.replace("\r\n", "").contains('\n'));
+        repo.expect("check", &[]);
+        repo.run("freeze runs --reason other").succeeds();
+        assert_eq!(repo.read(CONFIG), written);
+    }
+}
+
+#[test]
+fn a_pinned_log_may_grow_and_change_its_line_ends() {
+    let repo = Repo::new();
+    repo.write("log.jsonl", old(1).trim()).run("freeze log.jsonl --reason kept").succeeds();
+    repo.commit();
+    repo.write("log.jsonl", (old(1) + &fresh(2) + &old(3)).replace('\n', "\r\n")).commit();
+    for command in ["check", "audit", "check --base HEAD~1"] {
+        assert_eq!(repo.expect(command, &[EMITTED])[0]["line"], 3);
+    }
+    repo.run("freeze log.jsonl --reason kept").succeeds();
+    assert!(repo.read(CONFIG).contains("lines = 3"));
+    repo.expect("check", &[]);
+}
+
+#[test]
+fn an_edit_is_one_finding_and_cannot_be_frozen_over() {
+    let repo = Repo::new();
+    repo.write("a.txt", "notes")
+        .write("b.json", old(1))
+        .run("freeze a.txt b.json --reason kept")
+        .succeeds();
+    repo.commit();
+    repo.write("b.json", old(2)).sh("rm a.txt").succeeds();
+    repo.commit();
+    for command in ["check", "audit", "check --base HEAD~1"] {
+        repo.expect(command, &[CHANGED; 2]);
+    }
+    repo.expect("check b.json", &[CHANGED]);
+    repo.refuses("freeze b.json --reason again", "has changed since it was frozen");
+    repo.write("c.json", fresh(3)).stage().expect("check --staged", &[]);
+}
+
+#[test]
+fn a_broken_pin_waives_nothing_when_its_code_is_off() {
+    let repo = Repo::new();
+    repo.write(CONFIG, "[severity]\nfrozen = 'off'\n").write("a.json", old(1));
+    repo.run("freeze a.json --reason kept").succeeds();
+    repo.write("a.json", old(2)).expect("check", &[EMITTED]);
+}
+
+#[test]
+fn a_new_pin_is_verified_against_what_is_committed() {
+    let repo = Repo::new();
+    repo.write("a.json", old(1)).commit();
+    repo.write("a.json", old(2)).run("freeze a.json --reason kept").succeeds();
+    repo.git("add driftgate.toml");
+    repo.expect("check --staged", &[CHANGED]);
+}
+
+#[test]
+fn freeze_writes_nothing_when_it_refuses() {
+    let repo = Repo::new();
+    repo.write("a.json", old(1)).write("../outside.json", old(2));
+    repo.refuses("freeze a.json missing.json --reason kept", "missing.json");
+    repo.refuses("freeze a.json ../outside.json --reason kept", "outside the repository");
+    repo.refuses("freeze a.json --reason ' '", "blank");
+    assert!(!repo.path.join(CONFIG).exists());
+}
+
+#[test]
+fn init_freezes_only_committed_files_with_the_retired_field() {
+    let repo = Repo::new();
+    repo.write("a.json", old(1)).write("b.json", r#"{"reason": "RELAY_SLEPT"}"#).commit();
+    insta::assert_snapshot!(repo.write("untracked.json", old(2)).run("init").transcript());
+    repo.git("add driftgate.toml && git commit -qm adopt");
+    repo.expect("audit", &[UNKNOWN]);
+    repo.refuses("init", "already exists");
+}
+
+/// A configuration as the first release wrote it. Every later release must read it the same way.
+#[test]
+fn stored_pins_keep_their_meaning() {
+    let repo = Repo::new();
+    repo.write("a.json", "{\"protocol_action_packet\": 1}")
+        .write("b.jsonl", "{\"protocol_action_packet\": 1}\r\n{}\r\n");
+    let pins = "[[frozen]]\npath = \"a.json\"\nsha256 = \"b7ef8b246e19d28bc170bbd7f3d46b822321d8942ac25a6452184b1b429ea4ed\"\nreason = \"Kept.\"\n\n\
+                [[frozen]]\npath = \"b.jsonl\"\nsha256 = \"0626051dcd2e6713ed11d0c1dbceeaaaa19c7fb3ba8b1d15693fe80477726db3\"\nlines = 1\nreason = \"Kept.\"\n";
+    assert_eq!(
+        repo.write(CONFIG, pins).run("check --format json").succeeds().json()["summary"]["waived"],
+        2
+    );
+}

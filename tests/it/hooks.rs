@@ -1,0 +1,107 @@
+//! Real commits, merges and pushes, through the hooks that `install` writes.
+
+use crate::support::{EMITTED, Repo, fresh, old};
+
+#[test]
+fn every_way_to_commit_is_checked() {
+    let repo = Repo::new();
+    repo.run("install").succeeds();
+    repo.write("a.json", old(1)).stage().sh("git commit -m first").is_blocked();
+    repo.write("a.json", fresh(1)).stage().git("commit -m first");
+    repo.write("a.json", old(1));
+    repo.sh("git commit -am all").is_blocked();
+    repo.sh("git commit -m only a.json").is_blocked();
+    repo.write("b.json", fresh(2)).stage().git("commit -m clean b.json");
+}
+
+#[test]
+fn a_merge_may_bring_old_findings() {
+    let repo = Repo::new();
+    repo.commit();
+    repo.git("checkout -qb side");
+    repo.write("a.json", old(1)).commit();
+    repo.git("checkout -q main");
+    repo.run("install").succeeds();
+    assert!(
+        repo.sh("git merge --no-ff --no-edit side")
+            .succeeds()
+            .stderr
+            .contains("1 existing finding")
+    );
+}
+
+#[test]
+fn install_repeats_safely_and_leaves_other_hooks_alone() {
+    let repo = Repo::new();
+    repo.git("config core.hooksPath 'my hooks'");
+    repo.write("sub/a.json", old(1)).stage();
+    repo.at("sub").run("install").succeeds();
+    repo.run("install").succeeds();
+    repo.sh("git commit -m x").is_blocked();
+
+    let edited = repo.read("my hooks/pre-merge-commit") + "echo mine\n";
+    repo.write("my hooks/pre-merge-commit", &edited).sh("rm 'my hooks/pre-commit'").succeeds();
+    repo.refuses("install", "someone else's hook");
+    assert_eq!(repo.read("my hooks/pre-merge-commit"), edited);
+    assert!(!repo.path.join("my hooks/pre-commit").exists());
+}
+
+#[test]
+fn a_hook_manager_is_never_answered_by_checking_nothing() {
+    let repo = Repo::new();
+    let first = repo.write("a.json", old(1)).commit();
+    repo.write("b.json", old(2)).commit();
+    let managed = repo.with("PRE_COMMIT", "1");
+    managed.expect("hook pre-commit", &[EMITTED; 2]);
+    managed.with("GIT_INDEX_FILE", ".git/index").expect("hook pre-commit", &[]);
+    managed
+        .with("PRE_COMMIT_FROM_REF", &first)
+        .with("PRE_COMMIT_TO_REF", "HEAD")
+        .expect("hook pre-commit", &[EMITTED]);
+    repo.git("init -q --bare ../empty && git remote add origin ../empty");
+    let first_push =
+        managed.with("PRE_COMMIT_REMOTE_NAME", "origin").with("PRE_COMMIT_LOCAL_BRANCH", &first);
+    first_push.expect("hook pre-commit", &[EMITTED]);
+}
+
+fn pushes_are_checked(install: fn(&Repo, &Repo)) {
+    let seed = Repo::new();
+    seed.commit();
+    seed.write("history.json", old(0)).commit();
+    let server = seed.clone_to("server", "--bare");
+    let repo = server.clone_to("clone", "");
+    install(&repo, &server);
+
+    repo.git("commit --amend -m reworded && git push -f origin main");
+    repo.write("a.json", fresh(1)).commit();
+    repo.git("tag -am good good && git tag blob HEAD:a.json");
+    repo.git("push origin main main:other good blob && git push origin :other");
+    repo.git("push ../server main:by-address");
+
+    repo.write("b.json", old(2)).commit();
+    repo.git("tag -am bad bad && git tag tree HEAD^{tree}");
+    for refs in ["main", "main:new", "bad", "tree", "main~1:refs/heads/fine main:not-fine"] {
+        repo.sh(&format!("git push origin {refs}")).is_blocked();
+    }
+    assert_eq!(
+        repo.sh("git push origin main bad").transcript().matches("unsupported format").count(),
+        1
+    );
+    repo.git("reset -q --soft HEAD~2 && git commit -qm squashed");
+    repo.sh("git push -f origin main").is_blocked();
+}
+
+#[test]
+fn pre_push() {
+    pushes_are_checked(|repo, _| drop(repo.run("install pre-push").succeeds()));
+}
+
+#[test]
+fn pre_receive() {
+    pushes_are_checked(|_, server| drop(server.run("install").succeeds()));
+}
+
+#[test]
+fn input_that_is_not_from_git_is_refused() {
+    Repo::new().feeding("main\n").refuses("hook pre-receive", "not a ref update");
+}

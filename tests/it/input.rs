@@ -1,0 +1,167 @@
+//! Files as people and tools really save them.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+
+use crate::support::{EMITTED, FIELD, Repo, UNKNOWN, UNREADABLE, column, fresh, old};
+
+#[test]
+fn encodings_give_the_same_place() {
+    let text = format!("{{\r\n\"größe°\": 1, \"{FIELD}\": 1}}");
+    let marked = format!("\u{feff}{text}");
+    let utf16 =
+        |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+    let latin1 = text.chars().map(|character| character as u8).collect();
+    let repo = Repo::new();
+    for bytes in [
+        text.clone().into(),
+        marked.clone().into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        latin1,
+    ] {
+        repo.write("a.Json", bytes).stage();
+        for command in ["check", "check --staged"] {
+            let finding = &repo.expect(command, &[EMITTED])[0];
+            assert_eq!([&finding["line"], &finding["column"]], [2, 14]);
+        }
+    }
+}
+
+#[test]
+fn loose_json_is_read() {
+    let repo = Repo::new();
+    for start in [
+        "{\"a\": NaN, \"b\": -Infinity,",
+        "# note\n// note\n{/* note */ \"a\": [1,],",
+        "{\"a\": \"\\ud83d\", \"b\": 1e99999999999999999999,",
+        "{}\n\u{feff}[] 3 {",
+    ] {
+        repo.write("a.json", format!("{start} \"{FIELD}\": 1,}}")).expect("check", &[EMITTED]);
+        repo.write("a.json", format!("{start} \"note\": \"{FIELD}\",}}")).expect("check", &[]);
+    }
+}
+
+#[test]
+fn each_line_of_a_log_stands_alone() {
+    let repo = Repo::new();
+    repo.write("a.ndjson", format!("{}\n{{\"cut\n{{\"{FIELD}\n\0\n{}", old(1), old(2).trim()));
+    let findings = repo.expect("check", &[EMITTED, UNREADABLE, UNREADABLE, EMITTED]);
+    assert_eq!(column(&findings, "line"), [1, 4, 5, 6]);
+}
+
+#[test]
+fn a_finding_in_captured_output_marks_its_key() {
+    let repo = Repo::new();
+    repo.write("a.json", format!(r#"{{"a/b": ["\u00e9\n{{\"{FIELD}\": 1}}"]}}"#));
+    let finding = &repo.expect("check", &[EMITTED])[0];
+    assert_eq!((&finding["column"], &finding["pointer"]), (&20.into(), &"/a~1b/0".into()));
+}
+
+#[test]
+fn nesting_is_read_up_to_the_limit() {
+    let nested = |depth: usize| {
+        format!("{}{{\"{FIELD}\": 1}}{}", "[".repeat(depth - 1), "]".repeat(depth - 1))
+    };
+    let repo = Repo::new();
+    repo.write("a.json", nested(512)).expect("check", &[EMITTED]);
+    for text in [nested(513), nested(100_000), serde_json::json!([nested(512)]).to_string()] {
+        let findings = repo.write("a.json", text).expect("check", &[UNREADABLE]);
+        assert!(findings[0]["message"].as_str().unwrap().contains("512"));
+    }
+}
+
+#[test]
+fn a_document_or_line_over_the_limit_is_refused() {
+    let repo = Repo::new();
+    for (name, codes) in
+        [("a.json", &[UNREADABLE][..]), ("a.jsonl", &[EMITTED, UNREADABLE, EMITTED])]
+    {
+        repo.write(name, old(1));
+        let mut file = File::options().append(true).open(repo.path.join(name)).unwrap();
+        file.set_len((1 << 30) + 1000).unwrap();
+        write!(file, "\n{}", old(2)).unwrap();
+        let findings = repo.expect(&format!("check {name}"), codes);
+        assert!(findings[codes.len() / 2]["message"].as_str().unwrap().contains("1 GiB"));
+    }
+}
+
+#[test]
+fn a_line_is_read_once_wherever_the_pieces_of_its_log_meet() {
+    const PIECE: usize = 4 << 20;
+    let repo = Repo::new();
+    for start in [PIECE - 9, PIECE - 1, PIECE, PIECE + 1, 2 * PIECE + 9] {
+        repo.write("a.jsonl", format!("{}\n{}{}", " ".repeat(start - 1), old(1), old(2).trim()));
+        assert_eq!(column(&repo.expect("check", &[EMITTED; 2]), "line"), [2, 3]);
+    }
+}
+
+#[test]
+fn a_walk_follows_git_and_a_named_file_is_always_read() {
+    let repo = Repo::new();
+    repo.write(".gitignore", "build/\n")
+        .write("build/a.json", old(1))
+        .write(".state/b.json", old(2));
+    repo.write("c.out", old(3))
+        .write("module/.git", "gitdir: elsewhere")
+        .write("module/d.json", old(4));
+    repo.sh("ln -s build/a.json link.json && mkfifo pipe.json").succeeds();
+    assert_eq!(column(&repo.expect("check", &[EMITTED]), "path"), [".state/b.json"]);
+    let named = repo.at("build").expect("check a.json ../c.out ./a.json", &[EMITTED; 2]);
+    assert_eq!(column(&named, "path"), ["build/a.json", "c.out"]);
+    repo.refuses("check missing.json", "missing.json");
+}
+
+#[test]
+fn standard_input_needs_no_repository() {
+    let outside = Repo::new().at("..");
+    assert_eq!(outside.feeding(&(fresh(1) + &old(2))).expect("check -", &[EMITTED])[0]["line"], 2);
+    outside.refuses("audit", "not in a Git repository");
+}
+
+#[test]
+fn markdown_tables_are_rows() {
+    let repo = Repo::new();
+    let table = "| Token | Category | Summary | Fix | Notes |\n|--|--|--|--|--|\n\
+                 | `RELAY_ROTATED` | TRUE_DRAIN | Ended. | Go on. | |\n\
+                 | **RELAY\\_SLEPT** | TRUE_DRAIN | Slept. | Wake. | |\n\
+                 | RELAY_ROTATED | TRUE_DRAIN | Ended. | | x |\n";
+    repo.write("a.md", format!("{table}\n```\n{table}```\n")).expect("check", &[]);
+    let findings = repo.expect("check a.md", &[UNKNOWN, "relay/bad-row", "relay/duplicate-token"]);
+    assert_eq!(column(&findings, "line"), [4, 5, 5]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_path_need_not_be_utf8() {
+    let repo = Repo::new();
+    repo.write(OsStr::from_bytes(b"caf\xe9.json"), old(1)).stage();
+    for command in ["check", "check --staged"] {
+        assert!(
+            repo.run(&format!("{command} --format short")).stdout.starts_with(r"caf\xe9.json:1:")
+        );
+    }
+}
+
+#[test]
+fn an_lfs_pointer_is_read_from_the_store() {
+    let hash = "ab".repeat(32);
+    let repo = Repo::new();
+    repo.write(
+        "a.json",
+        format!(
+            "version https://git-lfs.github.com/spec/v1\noid sha256:{hash}\nsize {}\n",
+            old(1).len()
+        ),
+    );
+    for (stored, code) in [(String::new(), UNREADABLE), (old(1), EMITTED)] {
+        repo.write(format!(".git/lfs/objects/ab/ab/{hash}"), stored).stage();
+        repo.expect("check", &[code]);
+        repo.expect("check --staged", &[code]);
+    }
+    repo.commit();
+    repo.write("a.json", fresh(1)).stage().sh("rm -r .git/lfs").succeeds();
+    repo.expect("check --staged", &[UNREADABLE]);
+}

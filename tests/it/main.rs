@@ -1,0 +1,21 @@
+//! One test binary, which drives the real `driftgate` in real temporary repositories.
+
+#![cfg(unix)]
+#![expect(clippy::unwrap_used, reason = "a failed step should fail its test")]
+
+mod ci;
+mod configuration;
+mod documentation;
+mod fixtures;
+mod formats;
+mod freezing;
+mod history;
+mod hooks;
+mod human;
+mod input;
+mod novelty;
+mod oracles;
+mod own_rules;
+mod properties;
+mod repositories;
+mod support;

@@ -1,0 +1,128 @@
+//! What "new" means, for the staged check and the gate.
+
+use crate::support::{EMITTED, FIELD, Repo, STRIPPED, UNREADABLE, column, fresh, old};
+
+#[test]
+fn the_index_counts_and_the_work_tree_does_not() {
+    let repo = Repo::new();
+    repo.write("a.json", old(1))
+        .stage()
+        .write("a.json", fresh(1))
+        .expect("check --staged", &[EMITTED]);
+    repo.stage().write("a.json", old(1)).expect("check --staged", &[]);
+}
+
+#[test]
+fn a_copy_is_new_and_its_original_is_not() {
+    let repo = Repo::new();
+    repo.write("z.json", old(1)).commit();
+    repo.write("z.json", old(1) + " ").write("a.json", old(1)).stage();
+    assert_eq!(column(&repo.expect("check --staged", &[EMITTED]), "path"), ["a.json"]);
+}
+
+#[test]
+fn a_log_may_be_rotated_but_not_repeat_a_line() {
+    let repo = Repo::new();
+    repo.write("log.jsonl", old(1) + &old(2)).commit();
+    repo.write("log.1.jsonl", old(1).replace('\n', "\r\n"))
+        .write("log.jsonl", old(2) + &fresh(3))
+        .stage();
+    repo.expect("check --staged", &[]);
+    assert_eq!(repo.run("check --staged --format json").json()["summary"]["existing"], 2);
+    repo.write("log.jsonl", old(2) + &fresh(3) + &old(2)).stage();
+    assert_eq!(repo.expect("check --staged", &[EMITTED])[0]["line"], 3);
+}
+
+#[test]
+fn a_line_in_the_middle_of_a_long_log_keeps_its_number() {
+    let repo = Repo::new();
+    let lines = |numbers: std::ops::Range<u32>| numbers.map(fresh).collect::<String>();
+    let (start, end) = (old(0) + &lines(1..400_000), lines(0..9) + &old(1));
+    repo.write("log.jsonl", start.clone() + &end).commit();
+    repo.write("log.jsonl", start + &old(2) + &end).stage();
+    assert_eq!(repo.expect("check --staged", &[EMITTED])[0]["line"], 400_001);
+    assert_eq!(column(&repo.expect("check", &[EMITTED; 3]), "line"), [1, 400_001, 400_011]);
+}
+
+#[test]
+fn a_witness_is_as_new_as_its_envelope() {
+    let envelope =
+        |turn: u32| format!(r#"{{"turn": {turn}, "contract_capsule": {{"{FIELD}": 1}}}}"#);
+    let repo = Repo::new();
+    repo.write("a.json", envelope(1)).commit();
+    repo.write("a.json", envelope(2)).stage().expect("check --staged", &[EMITTED]);
+}
+
+#[test]
+fn a_file_that_moves_into_scope_is_new() {
+    let repo = Repo::new();
+    repo.write("a.txt", old(1)).commit();
+    repo.git("mv a.txt a.json");
+    repo.expect("check --staged", &[EMITTED]);
+}
+
+#[test]
+fn an_unreadable_file_is_old_until_its_text_changes() {
+    let repo = Repo::new();
+    repo.write("a.json", format!("{{{FIELD}\n")).commit();
+    repo.git("mv a.json b.json");
+    repo.write("b.json", format!("{{ {FIELD}\r\n")).stage().expect("check --staged", &[]);
+    repo.write("b.json", format!("{{{FIELD}: 1\n")).stage().expect("check --staged", &[UNREADABLE]);
+}
+
+fn diverged() -> Repo {
+    let repo = Repo::new();
+    repo.write("shared.json", old(0)).commit();
+    repo.git("checkout -qb side");
+    repo.write("side.json", old(1)).commit();
+    repo.git("checkout -q main");
+    repo.write("main.json", old(2)).commit();
+    repo
+}
+
+#[test]
+fn the_gate_starts_at_the_merge_base() {
+    let repo = diverged();
+    assert_eq!(
+        column(&repo.expect("check --base main --head side", &[EMITTED]), "path"),
+        ["side.json"]
+    );
+    repo.refuses("check --base nowhere", "`nowhere` names no commit");
+    repo.git("checkout -q --orphan unrelated && git commit -qm root");
+    repo.refuses("check --base main", "no merge base");
+}
+
+#[test]
+fn in_a_merge_only_what_no_parent_had_is_new() {
+    let repo = diverged();
+    repo.git("merge -q --no-commit side");
+    repo.expect("check --staged", &[]);
+    repo.write("copy.json", old(1)).stage();
+    assert_eq!(column(&repo.expect("check --staged", &[EMITTED]), "path"), ["copy.json"]);
+    repo.git("rm -qf copy.json");
+    repo.write("side.json", fresh(1)).stage().expect("check --staged", &[STRIPPED]);
+}
+
+#[test]
+fn an_unresolved_conflict_is_not_a_pass() {
+    let repo = diverged();
+    repo.write("side.json", fresh(9)).commit();
+    repo.sh("git merge side");
+    repo.refuses("check --staged", "`side.json` has an unresolved conflict");
+}
+
+#[test]
+fn a_file_and_a_folder_may_trade_places() {
+    let repo = Repo::new();
+    repo.write("a.json", old(1))
+        .write("a.json.d/b.json", old(2))
+        .write("a.json0.json", old(3))
+        .commit();
+    repo.git("rm -q a.json");
+    repo.write("a.json/a.json", old(1))
+        .write("a.json/new.json", old(4))
+        .stage()
+        .expect("check --staged", &[EMITTED]);
+    repo.commit();
+    repo.expect("check --base HEAD~1", &[EMITTED]);
+}

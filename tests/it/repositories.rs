@@ -1,0 +1,133 @@
+//! Repositories as Git makes them.
+
+use crate::support::{EMITTED, Repo, column, fresh, old};
+
+/// The staged check, the gate and both audits, after `setup` has run.
+fn works_in(repo: &Repo, setup: &str) {
+    repo.write("near/a.json", fresh(1)).write("far/away/b.json", old(1)).commit();
+    repo.sh(setup).succeeds();
+    repo.write("near/c.json", old(2)).stage().at("near").expect("check --staged", &[EMITTED]);
+    repo.commit();
+    repo.expect("check --base HEAD~1", &[EMITTED]);
+    repo.expect("audit", &[EMITTED; 2]);
+    repo.expect("audit --history", &[EMITTED; 2]);
+    repo.with("PRE_COMMIT", "1").expect("hook pre-commit", &[EMITTED; 2]);
+}
+
+#[test]
+fn every_form_of_index_and_store() {
+    for setup in [
+        "git config feature.manyFiles true && git update-index --index-version 4 && git gc -q",
+        "git config core.splitIndex true && git update-index --split-index",
+        "git sparse-checkout set --cone --sparse-index near",
+        "echo '* binary -diff export-ignore' > .gitattributes && git config diff.external true",
+        "git -c repack.useDeltaBaseOffset=false repack -adq && git multi-pack-index write",
+    ] {
+        works_in(&Repo::new(), setup);
+    }
+}
+
+#[test]
+fn sha256() {
+    works_in(&Repo::with_options("--object-format=sha256"), "git gc -q");
+}
+
+#[test]
+fn reftable() {
+    // Git has this format since 2.45.
+    if Repo::new().sh("git init -h").transcript().contains("ref-format") {
+        works_in(&Repo::with_options("--ref-format=reftable"), "true");
+    }
+}
+
+#[test]
+fn linked_worktrees_and_alternates() {
+    let origin = Repo::new();
+    origin.commit();
+    origin.git("clone -q --shared . ../shared && git worktree add -q ../linked");
+    works_in(&origin.at("../linked"), "true");
+    works_in(&origin.at("../shared"), "true");
+    origin.expect("check --staged", &[]);
+}
+
+#[test]
+fn delta_chains_give_the_same_findings_as_loose_objects() {
+    let repo = Repo::new();
+    let mut log = String::new();
+    for number in 0..120 {
+        log += &if number % 7 == 0 { old(number) } else { fresh(number).repeat(200) };
+        repo.write(format!("{number}.jsonl"), &log);
+    }
+    repo.commit();
+    let loose = repo.run("audit --format short");
+    assert_eq!(loose.stdout.lines().count(), (0..120).map(|number| number / 7 + 1).sum::<usize>());
+    for offsets in [true, false] {
+        repo.git(&format!("-c repack.useDeltaBaseOffset={offsets} repack -adfq"));
+        assert_eq!(repo.run("audit --format short").transcript(), loose.transcript());
+    }
+}
+
+#[test]
+fn links_submodules_and_intent_to_add_are_not_content() {
+    let repo = Repo::new();
+    let head = repo.commit();
+    repo.write("../outside.json", old(1)).sh("ln -s ../outside.json link.json").succeeds();
+    repo.write("real.json", old(2)).stage().write("later.json", old(3));
+    repo.git(&format!(
+        "add -N later.json && git update-index --add --cacheinfo 160000,{head},module.json"
+    ));
+    assert_eq!(column(&repo.expect("check --staged", &[EMITTED]), "path"), ["real.json"]);
+}
+
+fn three_commits() -> Repo {
+    let repo = Repo::new();
+    for number in 1..=3 {
+        repo.write("log.jsonl", (1..=number).map(old).collect::<String>()).commit();
+    }
+    repo
+}
+
+#[test]
+fn a_bare_repository_has_no_index() {
+    let bare = three_commits().clone_to("bare", "--bare");
+    bare.expect("audit HEAD~1", &[EMITTED; 2]);
+    bare.expect("check --base HEAD~1", &[EMITTED]);
+    bare.refuses("check --staged", "bare");
+}
+
+#[test]
+fn a_shallow_clone_is_told_what_to_fetch() {
+    let origin = three_commits();
+    origin.git("branch old HEAD~2");
+    let shallow = origin.clone_to("shallow", "--depth=1 --no-single-branch");
+    shallow.refuses("check --base origin/old", "git fetch --unshallow");
+    shallow.expect("audit --history", &[EMITTED; 3]);
+    assert!(shallow.run("audit --history").stdout.contains("its history is cut"));
+}
+
+#[test]
+fn a_partial_clone_fetches_its_blobs_in_one_batch() {
+    let origin = three_commits();
+    let partial = origin.clone_to("partial", "--filter=blob:none");
+    partial.with("GIT_NO_LAZY_FETCH", "1").refuses("audit --history", "partial clone");
+    let packs = || partial.sh("ls .git/objects/pack/*.pack").stdout.lines().count();
+    let before = packs();
+    partial.expect("audit --history", &[EMITTED; 3]);
+    assert_eq!(packs(), before + 1);
+
+    origin.clone_to("treeless", "--filter=tree:0").expect("check --base HEAD~2", &[EMITTED; 2]);
+    let cut_off = origin.clone_to("cut-off", "--filter=blob:none");
+    cut_off.git("remote set-url origin ../nowhere");
+    cut_off.refuses("check --base HEAD~1", "fetching from `origin` failed");
+}
+
+#[test]
+fn damage_is_not_a_pass() {
+    let repo = three_commits();
+    let blob = repo.git("rev-parse HEAD:log.jsonl");
+    let object = format!(".git/objects/{}/{}", &blob[..2], &blob[2..]);
+    repo.sh(&format!("rm -f {object}")).succeeds();
+    repo.refuses("audit", "`log.jsonl`");
+    repo.write(&object, "not zlib").refuses("check --base HEAD~1", "git fsck");
+    repo.write(".git/index", "not an index").refuses("check --staged", "cannot read the index");
+}
