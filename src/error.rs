@@ -10,6 +10,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     pub cause: String,
     pub remedy: String,
+    /// Present exactly when the configuration is at fault.
     pub citation: Option<Box<Citation>>,
 }
 

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::tokens::describe;
 use super::walk::Walk;
-use crate::document::{Kind, ROW_KEYS, Value, combine};
+use crate::document::{Format, Kind, ROW_KEYS, Value, combine};
 use crate::finding::Digest;
 use crate::policy::{Token, Vocabulary};
 
@@ -113,6 +113,11 @@ impl<'a> Walk<'a> {
     }
 
     fn check_shape(&mut self, vocabulary: &Vocabulary, token: &Token, row: Row<'a>) {
+        // A page may list tokens and categories, and explain them under other headings.
+        let is_listing = || ROW_KEYS[2..].iter().all(|key| row.body.get(key).is_none());
+        if self.checker.format == Format::Markdown && is_listing() {
+            return;
+        }
         let mut faults = Vec::new();
         for key in &ROW_KEYS[1..] {
             let fault = match (*key, row.body.get(key).map(Value::text)) {

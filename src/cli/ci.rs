@@ -84,7 +84,8 @@ fn github(repo: &Repo) -> Result<Range> {
     } else if name == "push" {
         let branch = field("/ref").map(String::from).or_else(|| variable("GITHUB_REF"));
         let branch = branch.as_deref().and_then(|name| name.strip_prefix("refs/heads/"));
-        push(repo, checked_out, field("/before"), branch, field("/repository/default_branch"))
+        let head = field("/after").map_or(Ok(checked_out), |after| repo.resolve(after))?;
+        push(repo, head, field("/before"), branch, field("/repository/default_branch"))
     } else {
         Err(no_base(&format!("a `{name}` event has none")))
     }

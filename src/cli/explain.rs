@@ -41,22 +41,19 @@ pub(super) fn explain(name: &str, global: &Global) -> Result<()> {
             .flat_map(|rule| rule.tokens.iter().map(move |token| (rule, token)))
     };
     let mut paragraphs = Vec::new();
-    if let Some((vocabulary, token)) = tokens().find(|(_, token)| token.name == name) {
-        paragraphs = describe_token(vocabulary, token);
-    }
-    let id = name.split('/').next().unwrap_or(name);
-    let codes: Vec<_> = policy.codes.iter().filter(|code| code.is_named(name)).collect();
-    if !codes.is_empty() {
-        paragraphs.extend(codes.iter().flat_map(|code| {
-            [format!("{} ({})", code.name, code.severity.as_str())]
-                .into_iter()
-                .chain(describe_code(code))
-        }));
-        paragraphs.extend(about(&policy, id));
-        for (vocabulary, token) in tokens().filter(|(vocabulary, _)| vocabulary.id == name) {
+    for (vocabulary, token) in tokens() {
+        if token.name == name {
+            paragraphs.extend(describe_token(vocabulary, token));
+        } else if vocabulary.id == name || !name.is_empty() && token.meaning.category == name {
             paragraphs.push(describe_token(vocabulary, token).join(" "));
         }
     }
+    let codes: Vec<_> = policy.codes.iter().filter(|code| code.is_named(name)).collect();
+    for code in &codes {
+        paragraphs.push(format!("{} ({})", code.name, code.severity.as_str()));
+        paragraphs.extend(describe_code(code));
+    }
+    paragraphs.extend(codes.first().and_then(|code| about(&policy, code.rule())));
     if paragraphs.is_empty() {
         let names = policy
             .codes

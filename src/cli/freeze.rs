@@ -32,6 +32,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
     }
     let disk = Disk::discover()?;
     let location = global.config.clone().unwrap_or_else(|| disk.root.join(CONFIG_NAME));
+    let _turn = save::wait_for_turn(&disk.root);
     let saved = read_config(&location)?;
     let file = PolicyFile::new(
         saved

@@ -55,7 +55,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
     };
     // All are looked at first, so that a refusal leaves nothing half done.
     for (location, command) in hooks() {
-        if location.symlink_metadata().is_ok() && !is_ours(&location, command) {
+        if location.symlink_metadata().is_ok() && !runs(&location, command) {
             return Err(Error::new(
                 format!(
                     "`{}` is someone else's hook, so nothing was installed",
@@ -67,15 +67,18 @@ pub(super) fn run(args: &Args) -> Result<()> {
     }
     std::fs::create_dir_all(&folder).map_err(|error| Error::io("create", &folder, error))?;
     for (location, command) in hooks() {
+        let name = escape::path(location.as_os_str().as_encoded_bytes());
+        if location.exists() && !is_ours(&location, command) {
+            print(|out| writeln!(out, "{name} already runs driftgate"))?;
+            continue;
+        }
         // Writing it anew mends a moved binary and a lost executable bit.
         if location.exists() {
             std::fs::remove_file(&location)
                 .map_err(|error| Error::io("replace", &location, error))?;
         }
         save::create(&location, script(command).as_bytes(), save::EXECUTABLE)?;
-        print(|out| {
-            writeln!(out, "Installed {}", escape::path(location.as_os_str().as_encoded_bytes()))
-        })?;
+        print(|out| writeln!(out, "Installed {name}"))?;
     }
     Ok(())
 }
@@ -92,6 +95,11 @@ fn script(command: &str) -> String {
         "#!/bin/sh\n{MARK}\nPATH=\"$PATH\":'{}'\nexec {command}\n",
         folder.replace('\'', r"'\''")
     )
+}
+
+fn runs(location: &Path, command: &str) -> bool {
+    let text = std::fs::read(location).unwrap_or_default();
+    text.lines().any(|line| !line.trim_ascii().starts_with(b"#") && line.contains_str(command))
 }
 
 /// A script that its user has added to is no longer ours to replace.

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 
 use super::{Global, Status};
-use crate::engine::Outcome;
+use crate::engine::{Note, Outcome};
 use crate::error::{Error, Result};
 use crate::finding::Severity;
 use crate::report::{self, Format, Look};
@@ -41,11 +41,17 @@ pub(super) struct Reporting {
 }
 
 impl Reporting {
-    pub fn finish(&self, outcome: Outcome, global: &Global) -> Result<Status> {
+    pub fn finish(&self, mut outcome: Outcome, global: &Global) -> Result<Status> {
+        let has_errors = outcome.count(Severity::Error) > 0;
+        let fails = has_errors || self.deny_warnings && outcome.count(Severity::Warning) > 0;
+        if fails && !has_errors {
+            outcome.notes.push(Note {
+                message: "`--deny-warnings` makes this run fail".to_owned(),
+                citation: None,
+            });
+        }
         print(|out| report::write(out, &outcome, self.format, global.color.look(&io::stdout())))?;
         let _ = report::write_notes(&mut io::stderr(), &outcome, self.format);
-        let fails = outcome.count(Severity::Error) > 0
-            || self.deny_warnings && outcome.count(Severity::Warning) > 0;
         // The process is about to end, and freeing each finding first only makes it wait.
         std::mem::forget(outcome);
         Ok(if fails { Status::Findings } else { Status::Pass })

@@ -1,6 +1,6 @@
 //! Writes a file so that a reader, or a crash, meets the old content or the new and nothing between.
 
-use std::fs::Permissions;
+use std::fs::{File, Permissions};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -10,6 +10,11 @@ use crate::error::{Error, Result};
 
 pub(super) const PLAIN: u32 = 0o666;
 pub(super) const EXECUTABLE: u32 = 0o777;
+
+/// Makes runs that read, edit and replace a file take turns, where folders can be locked.
+pub(super) fn wait_for_turn(folder: &Path) -> Option<File> {
+    File::open(folder).ok().filter(|folder| folder.lock().is_ok())
+}
 
 /// Keeps the file's permissions, and writes through a link to it.
 pub(super) fn replace(location: &Path, bytes: &[u8]) -> Result<()> {

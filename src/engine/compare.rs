@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bstr::BString;
 use memchr::memrchr;
 
-use super::pairing::subtract;
+use super::pairing::{Move, subtract};
 use super::scan::{absent, load_blob, move_down, scan_content, scan_log, scan_text};
 use crate::bytes::common_prefix;
 use crate::checks::{Checker, Goal, Removed};
@@ -30,6 +30,9 @@ pub(super) struct Comparer<'a> {
 pub(super) struct Comparison {
     pub new: Vec<Finding>,
     pub existing: usize,
+    /// What some base had, and the head has not.
+    pub gone: Vec<Finding>,
+    pub moves: Vec<Move>,
     /// The files whose changed part holds a finding, new or not.
     pub carriers: Vec<BString>,
 }
@@ -45,14 +48,13 @@ struct Sides {
 impl Comparer<'_> {
     /// Takes the changes against each base. What any base had is old.
     pub fn compare(&self, diffs: &[Vec<Change>]) -> Result<Comparison> {
-        let (mut comparison, gone) = self.new_in_all(diffs, Goal::Offences)?;
-        comparison.new.extend(self.stripped(diffs, &gone)?);
+        let mut comparison = self.new_in_all(diffs, Goal::Offences)?;
+        comparison.new.extend(self.stripped(diffs, &comparison.gone)?);
         Ok(comparison)
     }
 
-    /// Also gives the findings that a base had and the head has not.
-    fn new_in_all(&self, diffs: &[Vec<Change>], goal: Goal) -> Result<(Comparison, Vec<Finding>)> {
-        let (mut comparison, mut gone) = (Comparison::default(), Vec::new());
+    fn new_in_all(&self, diffs: &[Vec<Change>], goal: Goal) -> Result<Comparison> {
+        let mut comparison = Comparison::default();
         let mut in_changed_files = 0;
         for (index, changes) in diffs.iter().enumerate() {
             let Sides { before, mut after, shared } = self.scan_changes(changes, goal)?;
@@ -63,18 +65,19 @@ impl Comparer<'_> {
             );
             if index == 0 {
                 in_changed_files = after.len() + shared;
-                comparison.new = subtract(after, before, &mut gone);
-                continue;
             }
             // What an earlier base accounts for takes its match first, so it cannot excuse a copy too.
             let so_far: HashSet<_> = comparison.new.iter().map(Finding::place).collect();
-            after.sort_by_key(|finding| so_far.contains(&finding.place()));
-            let mut new = subtract(after, before, &mut gone);
-            new.retain(|finding| so_far.contains(&finding.place()));
-            comparison.new = new;
+            let is_new_so_far = |finding: &Finding| index == 0 || so_far.contains(&finding.place());
+            after.sort_by_key(is_new_so_far);
+            let mut difference = subtract(after, before);
+            difference.new.retain(is_new_so_far);
+            comparison.new = difference.new;
+            comparison.gone.extend(difference.gone);
+            comparison.moves.extend(difference.moves);
         }
         comparison.existing = in_changed_files - comparison.new.len();
-        Ok((comparison, gone))
+        Ok(comparison)
     }
 
     /// Records that are new, and equal to one that is gone but for its retired field.
@@ -94,7 +97,7 @@ impl Comparer<'_> {
         {
             return Ok(Vec::new());
         }
-        let mut twins = self.new_in_all(diffs, Goal::Twins(&removed))?.0.new;
+        let mut twins = self.new_in_all(diffs, Goal::Twins(&removed))?.new;
         twins.retain_mut(|twin| {
             let Some(remainder) = twin.remainder else { return false };
             let alike = originals.entry(remainder).or_default();

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::outcome::Breach;
 use super::scan::absent;
 use crate::checks::{Checker, Goal};
-use crate::document::{decode, digest_bytes};
+use crate::document::{decode, digest_bytes, is_utf16};
 use crate::error::{Error, Result};
 use crate::finding::Finding;
 use crate::policy::{Pin, Policy, Seal};
@@ -25,7 +25,8 @@ fn with_text<T>(content: Content, work: impl FnOnce(&[u8]) -> T) -> Result<Resul
             return Err(Error::new(format!("object {id} is too large to pin"), "Split the file."));
         }
     };
-    Ok(Ok(work(&decode(&bytes))))
+    // A byte order mark is content, as it is to `sha256sum`, but UTF-16 has no LF to hash.
+    Ok(Ok(if is_utf16(&bytes) { work(&decode(&bytes)) } else { work(&bytes) }))
 }
 
 /// The seal for all of a file. It may extend the file's pin, but never replaces it.
@@ -77,7 +78,7 @@ pub(super) fn verify(
             changed("the frozen lines of this log were edited")
         }
         Some(Ok(false)) => changed("this frozen file was edited"),
-        None => changed("this frozen file was deleted or moved"),
+        None => changed("this frozen file was deleted or moved, or never added"),
     };
     Ok(Some(Breach { finding, seal: pin.seal.clone() }))
 }

@@ -62,10 +62,10 @@ pub fn gate(
     Ok(outcome)
 }
 
-/// A change that mends a broken configuration must be able to land.
+/// A change that mends a broken configuration must be able to land, but not to drop its pins.
 fn earlier_policy(base: &Snapshot, config: Option<&Arc<PolicyFile>>) -> Result<Policy> {
     match Policy::load(base, config) {
-        Err(error) if error.citation.is_some() => Policy::built_in(),
+        Err(error) if error.citation.is_some() => Policy::only_pins_of(base),
         loaded => loaded,
     }
 }
@@ -73,7 +73,14 @@ fn earlier_policy(base: &Snapshot, config: Option<&Arc<PolicyFile>>) -> Result<P
 /// Also gives the number of files checked.
 fn compare(objects: &Objects, policy: &Policy, bases: &[Base]) -> Result<(Comparison, usize)> {
     let in_scope = |base: &Base| {
-        base.changes.iter().filter(|change| policy.is_in_scope(&change.path)).cloned().collect()
+        let earlier = base.policy.as_ref().unwrap_or(policy);
+        let scoped = base.changes.iter().filter_map(|change| {
+            let new = change.new.filter(|_| policy.is_in_scope(&change.path));
+            // A file that was out of scope excuses no other, even if this change takes it in.
+            let old = change.old.filter(|_| new.is_some() || earlier.is_in_scope(&change.path));
+            old.or(new).map(|_| Change { path: change.path.clone(), old, new })
+        });
+        scoped.collect()
     };
     let diffs: Vec<Vec<Change>> = bases.iter().map(in_scope).collect();
     objects.fetch_missing(diffs.iter().flatten().flat_map(Change::blobs))?;

@@ -1,20 +1,18 @@
 //! `audit --history`: compares every commit with its parents, and dates each finding.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use bstr::BString;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::compare::Comparer;
-use super::liveness::settle;
+use super::lineage::Lineage;
+use super::liveness::{Ends, settle};
 use super::outcome::{Mode, Note, Outcome};
 use super::scan::scan_blob;
 use crate::checks::{Checker, Goal};
 use crate::document::Format;
 use crate::error::Result;
-use crate::finding::{Digest, Finding};
 use crate::policy::Policy;
 use crate::source::{Change, Commit, ObjectId, Objects, Repo, Snapshot, Stretch};
 
@@ -33,7 +31,8 @@ pub fn history(
 ) -> Result<Outcome> {
     let objects = &repo.objects;
     let shallow = repo.shallow_commits()?;
-    let steps = steps(objects, &stretch.commits, &shallow, policy, progress)?;
+    let commits = read_commits(objects, &stretch.commits, &shallow)?;
+    let steps = steps(objects, &stretch.commits, &commits, policy, progress)?;
     let changes = || steps.iter().flat_map(|step| step.diffs.iter().flatten());
     objects.fetch_missing(changes().flat_map(Change::blobs))?;
 
@@ -48,25 +47,28 @@ pub fn history(
         steps.par_iter().map(|step| comparer.compare(&step.diffs).inspect(|_| progress.inc(1)));
     let compared = compared.collect::<Result<Vec<_>>>()?;
 
-    let mut carriers: HashSet<BString> = HashSet::new();
-    let mut introduced = Introduced::default();
-    for (step, comparison) in steps.iter().zip(compared).rev() {
-        carriers.extend(comparison.carriers);
-        introduced.add(repo, step.commit, comparison.new)?;
+    let mut carriers = HashSet::new();
+    let mut lineage = Lineage::default();
+    for (step, mut comparison) in steps.iter().zip(compared).rev() {
+        carriers.extend(std::mem::take(&mut comparison.carriers));
+        lineage.follow(repo, step.commit, step.diffs.len() > 1, comparison)?;
     }
 
     let mut outcome = Outcome::new(Mode::History { commits: stretch.commits.len() });
     outcome.files =
         steps.iter().flat_map(|step| &step.diffs[0]).filter(|change| change.new.is_some()).count();
-    let touched = || changes().map(|change| &change.path).collect();
-    settle(
-        &mut outcome,
-        introduced.findings,
-        &Snapshot::of_commit(objects, stretch.tip)?,
-        policy,
-        &carriers,
-        touched,
-    )?;
+    let parents = commits.values().flat_map(|commit| &commit.parents);
+    let bases: BTreeSet<_> = parents.filter(|parent| !commits.contains_key(*parent)).collect();
+    let ends = Ends {
+        tip: Snapshot::of_commit(objects, stretch.tip)?,
+        bases: bases
+            .into_iter()
+            .map(|base| Snapshot::of_commit(objects, *base))
+            .collect::<Result<_>>()?,
+        carriers,
+        touched: changes().map(|change| change.path.as_slice()).collect(),
+    };
+    settle(&mut outcome, lineage.findings, &ends, policy)?;
     if stretch.commits.iter().any(|commit| shallow.contains(commit)) {
         let message = "this clone is shallow, so its history is cut: older findings are dated to its first commit, \
                        or missed if they are gone. `git fetch --unshallow` gets the rest";
@@ -81,17 +83,29 @@ fn begin(progress: &ProgressBar, stage: &'static str, length: usize) {
     progress.set_message(stage);
 }
 
+/// Where a shallow clone is cut, a commit has no parents.
+fn read_commits(
+    objects: &Objects,
+    ids: &[ObjectId],
+    shallow: &HashSet<ObjectId>,
+) -> Result<HashMap<ObjectId, Commit>> {
+    let read = |id: &ObjectId| {
+        let mut commit = objects.commit(*id)?;
+        commit.parents.retain(|_| !shallow.contains(id));
+        Ok((*id, commit))
+    };
+    ids.par_iter().map(read).collect()
+}
+
 /// Leaves out each commit that has nothing of its own, as most merges have.
 fn steps(
     objects: &Objects,
     ids: &[ObjectId],
-    shallow: &HashSet<ObjectId>,
+    commits: &HashMap<ObjectId, Commit>,
     policy: &Policy,
     progress: &ProgressBar,
 ) -> Result<Vec<Step>> {
     begin(progress, "listing changes", ids.len());
-    let commits = ids.par_iter().map(|id| Ok((*id, objects.commit(*id)?)));
-    let commits = commits.collect::<Result<HashMap<ObjectId, Commit>>>()?;
     objects.fetch_missing(commits.values().map(|commit| commit.tree))?;
     let snapshot = |id: &ObjectId| match commits.get(id) {
         Some(commit) => Ok(Snapshot::of_tree(objects, commit.tree)),
@@ -99,7 +113,7 @@ fn steps(
     };
     let step = |id: &ObjectId| -> Result<Option<Step>> {
         progress.inc(1);
-        let parents = commits[id].parents.iter().filter(|_| !shallow.contains(id));
+        let parents = commits[id].parents.iter();
         let mut bases = parents.map(snapshot).collect::<Result<Vec<_>>>()?;
         if bases.is_empty() {
             bases.push(Snapshot::empty(objects));
@@ -112,9 +126,7 @@ fn steps(
             .iter()
             .map(|changes| changes.iter().map(|change| &change.path).collect())
             .collect();
-        let is_own = |change: &Change| {
-            change.new.is_some() && others.iter().all(|paths| paths.contains(&change.path))
-        };
+        let is_own = |change: &Change| others.iter().all(|paths| paths.contains(&change.path));
         let has_own = diffs[0].iter().any(is_own);
         Ok(has_own.then_some(Step { commit: *id, diffs }))
     };
@@ -147,38 +159,4 @@ fn clean_blobs<'a>(
         },
     )?;
     Ok(clean.into_iter().flatten().collect())
-}
-
-/// Findings with their commits, oldest first.
-#[derive(Default)]
-struct Introduced {
-    findings: Vec<Finding>,
-    /// The commit that last brought each record into each file.
-    last: HashMap<(Digest, BString), ObjectId>,
-}
-
-impl Introduced {
-    fn add(&mut self, repo: &Repo, commit: ObjectId, new: Vec<Finding>) -> Result<()> {
-        if new.is_empty() {
-            return Ok(());
-        }
-        let introduction = repo.objects.introduction(commit)?;
-        let mut is_parallel = HashMap::from([(commit, false)]);
-        for finding in new {
-            let key = (finding.identity, finding.path.clone());
-            if let Some(&earlier) = self.last.get(&key) {
-                if let Entry::Vacant(entry) = is_parallel.entry(earlier) {
-                    entry.insert(repo.newest_of(&[earlier, commit])?.len() > 1);
-                }
-                // A cherry-pick brings one finding in on two branches.
-                if is_parallel[&earlier] {
-                    continue;
-                }
-            }
-            self.last.insert(key, commit);
-            self.findings
-                .push(Finding { introduction: Some(Box::new(introduction.clone())), ..finding });
-        }
-        Ok(())
-    }
 }

@@ -8,6 +8,7 @@ mod files;
 mod frozen;
 mod gate;
 mod history;
+mod lineage;
 mod liveness;
 mod loosened;
 mod outcome;

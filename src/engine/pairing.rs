@@ -2,11 +2,13 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use bstr::BString;
+
 use crate::document::{combine, digest_bytes};
 use crate::finding::{Digest, Finding};
 
 /// For each of `wanting`, its partner's position in `offered`. The earliest are served first.
-pub(super) fn pair(wanting: &[Finding], offered: &[Finding]) -> Vec<Option<usize>> {
+pub(super) fn pair(wanting: &[&Finding], offered: &[Finding]) -> Vec<Option<usize>> {
     // Records in the same file pair first, so that it is the copy elsewhere that is left over.
     let keys: [fn(&Finding) -> Digest; 2] = [
         |finding| combine(finding.identity, digest_bytes(&finding.path)),
@@ -31,20 +33,37 @@ pub(super) fn pair(wanting: &[Finding], offered: &[Finding]) -> Vec<Option<usize
     partners
 }
 
-/// The findings of `after` that have no partner. Those of `before` that have none join `gone`.
-pub(super) fn subtract(
-    after: Vec<Finding>,
-    before: Vec<Finding>,
-    gone: &mut Vec<Finding>,
-) -> Vec<Finding> {
-    let partners = pair(&after, &before);
+/// A record that went from one file to another.
+pub(super) struct Move {
+    pub identity: Digest,
+    pub from: BString,
+    pub to: BString,
+}
+
+#[derive(Default)]
+pub(super) struct Difference {
+    pub new: Vec<Finding>,
+    pub gone: Vec<Finding>,
+    pub moves: Vec<Move>,
+}
+
+pub(super) fn subtract(after: Vec<Finding>, before: Vec<Finding>) -> Difference {
+    let partners = pair(&Vec::from_iter(&after), &before);
     let mut before: Vec<_> = before.into_iter().map(Some).collect();
-    partners.iter().flatten().for_each(|position| before[*position] = None);
-    gone.extend(before.into_iter().flatten());
-    after
-        .into_iter()
-        .zip(partners)
-        .filter(|(_, partner)| partner.is_none())
-        .map(|(finding, _)| finding)
-        .collect()
+    let mut difference = Difference::default();
+    for (finding, partner) in after.into_iter().zip(partners) {
+        match partner.and_then(|position| before[position].take()) {
+            None => difference.new.push(finding),
+            Some(earlier) if earlier.path != finding.path => {
+                difference.moves.push(Move {
+                    identity: finding.identity,
+                    from: earlier.path,
+                    to: finding.path,
+                });
+            }
+            Some(_) => {}
+        }
+    }
+    difference.gone.extend(before.into_iter().flatten());
+    difference
 }

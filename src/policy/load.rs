@@ -8,7 +8,7 @@ use bstr::BString;
 use super::codes::Registry;
 use super::origin::PolicyFile;
 use super::patterns::{Patterns, fixed_start, unrooted};
-use super::syntax::{Config, Defaults, Extensions, RuleFile, Text};
+use super::syntax::{Config, Defaults, Extensions, OnlyPins, RuleFile, Text};
 use super::{CONFIG_NAME, Loader, Pin, Policy, Retired, Token, Vocabulary, Words};
 use crate::document::{Format, Omissions};
 use crate::error::{Error, Result};
@@ -48,6 +48,15 @@ impl Files for NoFiles {
 impl Policy {
     pub fn built_in() -> Result<Self> {
         Self::load(&NoFiles, None)
+    }
+
+    /// The built-in policy, with the pins that can still be read from an invalid configuration.
+    pub fn only_pins_of(files: &dyn Files) -> Result<Self> {
+        let bytes = files.read(CONFIG_NAME.as_bytes()).unwrap_or_default().unwrap_or_default();
+        let file = PolicyFile::new(CONFIG_NAME, &bytes);
+        let frozen = file.parse::<OnlyPins>().unwrap_or_default().frozen;
+        let pins = frozen.iter().filter_map(|frozen| Pin::new(&file, frozen).ok());
+        Ok(Self { pins: pins.map(|pin| (pin.path.clone(), pin)).collect(), ..Self::built_in()? })
     }
 
     /// `replacement` stands in for the `driftgate.toml` of `files`.

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::origin::{Origin, PolicyFile};
 use super::patterns::unrooted;
 use super::syntax::Frozen;
-use crate::document::Format;
+use crate::document::{Format, parse_json};
 use crate::error::Result;
 
 /// What a pin holds of a file's content.
@@ -20,9 +20,13 @@ pub struct Seal {
 }
 
 impl Seal {
-    /// Seals all of the text.
+    /// Seals all of the text, less a log's last line if its writer is still in the middle of it.
     pub fn of(path: &[u8], text: &[u8]) -> Self {
-        let lines = (Format::of(path) == Format::JsonLines).then(|| text.lines().count());
+        let lines = (Format::of(path) == Format::JsonLines).then(|| {
+            let is_unfinished = |line: &[u8]| !line.ends_with(b"\n") && parse_json(line).is_err();
+            text.lines().count()
+                - usize::from(text.lines_with_terminator().next_back().is_some_and(is_unfinished))
+        });
         Self { sha256: hash(text, lines), lines }
     }
 

@@ -63,6 +63,12 @@ pub struct RuleFile {
     pub extend: Extensions,
 }
 
+/// A configuration with everything else in it ignored.
+#[derive(Debug, Default, Deserialize)]
+pub struct OnlyPins {
+    pub frozen: Vec<Frozen>,
+}
+
 /// `rules/defaults.toml`.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -70,8 +70,11 @@ impl Disk {
         Ok(Named { path, is_folder, is_inside: inside.is_some(), location })
     }
 
-    /// Nothing where there is no such file.
+    /// Nothing where there is no regular file.
     pub fn content(&self, path: &[u8]) -> Result<Option<Content>> {
+        if self.location_of(path).symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return Ok(None);
+        }
         Ok(self.read(path)?.map(|bytes| match Pointer::parse(&bytes) {
             Some(pointer) => self.behind_pointer(pointer),
             None => Content::Bytes(bytes.into()),

@@ -7,6 +7,7 @@ use super::diff::{Change, Diff};
 use super::folder::{Folder, Node};
 use super::objects::Objects;
 use crate::error::{Error, Result};
+use crate::location::{Citation, Location};
 use crate::policy::Files;
 
 pub struct Snapshot<'a> {
@@ -86,7 +87,12 @@ impl Files for Snapshot<'_> {
             Some(_) => Err(Error::new(
                 format!("{name} is not a regular file in Git"),
                 "Commit the file itself, not a link to it, or pass `--config FILE`.",
-            )),
+            )
+            .at(Citation {
+                path: path.into(),
+                location: Location::default(),
+                label: String::new(),
+            })),
         }
     }
 

@@ -64,6 +64,7 @@ fn github_queues_and_pushes() {
     finds_only_mine(&github(&topic, "push", &push(&fork, "topic")));
     finds_only_mine(&github(&topic, "push", &push(ZEROS, "topic")));
     github(&merged, "push", &push(&proposed, "merged")).expect("check --ci", &[]);
+    finds_only_mine(&github(&merged, "push", &json!({"before": fork, "after": proposed})));
     github(&topic, "push", &push(ZEROS, "main")).refuses("check --ci", "--base");
     github(&topic, "schedule", &json!({})).refuses("check --ci", "driftgate audit");
 }

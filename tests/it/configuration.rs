@@ -102,3 +102,14 @@ fn each_mistake_is_labelled_on_its_line() {
         repo.refuses("check", "driftgate.toml:2:");
     }
 }
+
+#[test]
+fn each_side_has_its_own_scope() {
+    let excluding = "exclude = ['vendor']\n";
+    for (before, after, codes) in [(excluding, "", &[EMITTED][..]), ("", excluding, &[])] {
+        let repo = Repo::new();
+        repo.write(CONFIG, before).write("vendor/a.json", old(1)).commit();
+        repo.git("mv vendor/a.json a.json");
+        repo.write(CONFIG, after).stage().expect("check --staged", codes);
+    }
+}

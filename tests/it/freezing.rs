@@ -103,3 +103,27 @@ fn stored_pins_keep_their_meaning() {
         2
     );
 }
+
+#[test]
+fn runs_at_the_same_time_lose_no_pin() {
+    let repo = Repo::new();
+    repo.sh("for n in 1 2 3 4 5 6; do echo $n > $n.json; driftgate freeze $n.json --reason kept & done; wait");
+    assert_eq!(repo.read(CONFIG).matches("[[frozen]]").count(), 6);
+}
+
+#[test]
+fn a_line_that_is_still_being_written_is_not_pinned() {
+    let repo = Repo::new();
+    repo.write("log.jsonl", old(1) + &fresh(2)[..4])
+        .run("freeze log.jsonl --reason kept")
+        .succeeds();
+    repo.write("log.jsonl", old(1) + &fresh(2)).expect("check", &[]);
+}
+
+#[test]
+fn the_pins_of_an_invalid_base_still_hold() {
+    let repo = Repo::new();
+    repo.write("a.json", fresh(1)).run("freeze a.json --reason kept").succeeds();
+    repo.write(CONFIG, format!("typo = 1\n{}", repo.read(CONFIG))).commit();
+    repo.write(CONFIG, "").write("a.json", fresh(2)).stage().expect("check --staged", &[CHANGED]);
+}

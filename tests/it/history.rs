@@ -61,3 +61,33 @@ fn a_pin_waives_a_finding_wherever_it_came_in() {
     repo.commit();
     assert_eq!(repo.run("audit --history --format json").succeeds().json()["summary"]["waived"], 1);
 }
+
+#[test]
+fn of_equal_records_it_is_the_one_removed_that_is_gone() {
+    let repo = Repo::new();
+    let first = repo.write("a.jsonl", old(1)).commit();
+    repo.write("a.jsonl", old(1).repeat(2)).write("copy.json", old(1)).commit();
+    repo.git("revert --no-edit HEAD && git mv a.jsonl b.jsonl && git commit -qm move");
+    assert_eq!(
+        column(&repo.expect("audit --history", &[EMITTED; 3]), "live"),
+        [true, false, false]
+    );
+    assert_eq!(
+        column(&repo.expect(&format!("audit --history {first}.."), &[EMITTED; 2]), "live"),
+        [false, false]
+    );
+}
+
+#[test]
+fn a_merge_may_keep_both_copies_or_undo_a_removal() {
+    let repo = Repo::new();
+    let middle = fresh(0).repeat(9);
+    repo.write("log.jsonl", &middle).write("a.json", old(2)).commit();
+    repo.git("checkout -qb side && git rm -q a.json");
+    repo.write("log.jsonl", old(1) + &middle).commit();
+    repo.git("checkout -q main");
+    repo.write("log.jsonl", middle + &old(1)).commit();
+    repo.git("merge -q --no-commit side && git checkout main -- a.json");
+    repo.commit();
+    assert_eq!(column(&repo.expect("audit --history", &[EMITTED; 3]), "live"), [true; 3]);
+}

@@ -39,8 +39,12 @@ fn install_repeats_safely_and_leaves_other_hooks_alone() {
     repo.run("install").succeeds();
     repo.sh("git commit -m x").is_blocked();
 
-    let edited = repo.read("my hooks/pre-merge-commit") + "echo mine\n";
-    repo.write("my hooks/pre-merge-commit", &edited).sh("rm 'my hooks/pre-commit'").succeeds();
+    let added_to = repo.read("my hooks/pre-commit").replace("exec ", "make lint && ");
+    repo.write("my hooks/pre-commit", &added_to).run("install").succeeds();
+    assert_eq!(repo.read("my hooks/pre-commit"), added_to);
+
+    let edited = "#!/bin/sh\necho mine\n";
+    repo.write("my hooks/pre-merge-commit", edited).sh("rm 'my hooks/pre-commit'").succeeds();
     repo.refuses("install", "someone else's hook");
     assert_eq!(repo.read("my hooks/pre-merge-commit"), edited);
     assert!(!repo.path.join("my hooks/pre-commit").exists());

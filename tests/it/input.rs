@@ -131,6 +131,8 @@ fn markdown_tables_are_rows() {
     repo.write("a.md", format!("{table}\n```\n{table}```\n")).expect("check", &[]);
     let findings = repo.expect("check a.md", &[UNKNOWN, "relay/bad-row", "relay/duplicate-token"]);
     assert_eq!(column(&findings, "line"), [4, 5, 5]);
+    repo.write("b.md", "| Token | Category |\n|--|--|\n| RELAY_ARMED | TRUE_DRAIN |\n");
+    repo.expect("check b.md", &["relay/wrong-category"]);
 }
 
 #[test]
