@@ -1,8 +1,8 @@
+mod last_resort;
+
 use std::process::ExitCode;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
+    last_resort::exit_on_panic();
     ExitCode::from(driftgate::cli::run() as u8)
 }

@@ -149,7 +149,7 @@ impl<'a> Walk<'a> {
             let advice = format!("Remove it, or rename it to one of: {}.", rule.keys.join(", "));
             (&loader.misread, key, format!("the loader ignores the key {}", describe(key)), advice)
         } else if key.is(&rule.advisory.flag) && value.kind() != Kind::Boolean {
-            let message = format!("`{}` is {}, not a boolean", rule.advisory.flag, describe(value));
+            let message = format!("`{}` is not a boolean", rule.advisory.flag);
             let advice = "Write `true` or `false` without quotes. The loader takes the string \"false\" for true.";
             (&loader.misread, value, message, advice.to_owned())
         } else if key.is_any_of(&rule.list_keys) && cannot_be_listed(value) {

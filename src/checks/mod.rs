@@ -75,6 +75,10 @@ impl<'a> Checker<'a> {
         Self { is_base: true, ..self }
     }
 
+    pub fn for_log(self) -> Self {
+        Self { format: Format::JsonLines, ..self }
+    }
+
     pub fn path(&self) -> &'a [u8] {
         self.path
     }
@@ -192,7 +196,7 @@ impl<'a> Checker<'a> {
         let matters = || {
             self.loader.is_some()
                 || error.problem == Problem::TooLarge
-                || self.policy.could_hide_in(text)
+                || self.policy.could_hide_in(text, self.format)
         };
         if !self.seeks_offences() || !matters() {
             return None;

@@ -88,14 +88,13 @@ impl<'a> Walk<'a> {
     }
 
     fn check_category(&mut self, vocabulary: &Vocabulary, token: &Token, row: Row<'a>) {
-        let Some((key, category)) = row.body.member("category") else { return };
         let expected = &token.meaning.category;
-        if expected.is_empty()
-            || category.is(expected)
-            || self.judged_categories.contains(&row.body.id())
-        {
+        if expected.is_empty() || self.judged_categories.contains(&row.body.id()) {
             return;
         }
+        let is_wrong =
+            |(key, category): &(Value, Value)| key.is("category") && !category.is(expected);
+        let Some((key, category)) = row.body.members().find(is_wrong) else { return };
         let message =
             format!("`{}` has the category `{expected}`, not {}", token.name, describe(category));
         let advice = match self.checker.loader {

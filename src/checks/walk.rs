@@ -7,7 +7,8 @@ use bstr::ByteSlice;
 
 use super::{Checker, Goal, Spotted};
 use crate::document::{
-    Digester, Document, Kind, RawOffsets, SyntaxError, Value, combine, digest_bytes, fragments,
+    Digester, Document, Kind, Problem, RawOffsets, SyntaxError, Value, combine, digest_bytes,
+    fragments,
 };
 use crate::finding::{Code, Digest, Finding};
 use crate::location::Span;
@@ -118,7 +119,10 @@ impl<'a> Walk<'a> {
             return Ok(());
         }
         let at_string = |error| SyntaxError { span: string.span(), ..error };
-        let depth_left = self.depth_left.saturating_sub(self.trail.len());
+        // Being in a string counts as a level, or strings in strings would have no limit.
+        let too_deep = || SyntaxError { problem: Problem::TooDeep, span: string.span() };
+        let depth_left =
+            self.depth_left.checked_sub(self.trail.len().max(1)).ok_or_else(too_deep)?;
         let mut offsets = RawOffsets::new(string.raw());
         for fragment in fragments(&text, depth_left) {
             let (offset, document) = fragment.map_err(at_string)?;

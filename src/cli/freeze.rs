@@ -104,7 +104,7 @@ fn files_to_pin(disk: &Disk, policy: &Policy, given: &[PathBuf]) -> Result<Vec<B
         if !named.is_inside {
             return refuse("is outside the repository", "Only its own files can be frozen.");
         } else if named.is_folder {
-            let files = walk_scope(disk, policy, &named, |path, _, _| Ok(BString::from(path)))?;
+            let files = walk_scope(disk, policy, &named, |path, _| Ok(BString::from(path)))?;
             if files.is_empty() {
                 return refuse("holds no file in scope", "Name the files themselves.");
             }

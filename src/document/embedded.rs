@@ -1,8 +1,7 @@
 //! Finds JSON in the content of a string, such as a tool's captured output.
 //!
-//! A value counts when it starts or ends a line, which takes in banners and log
-//! prefixes and leaves out an example in the middle of a sentence. Output that
-//! was cut off counts as far as it goes.
+//! Banners, log prefixes and colour codes may surround it, and output that was
+//! cut off counts as far as it goes. An example inside a sentence is prose.
 
 use memchr::{memchr2, memrchr};
 
@@ -15,37 +14,47 @@ pub fn fragments(
     depth_left: usize,
 ) -> impl Iterator<Item = Result<(usize, Document<'_>), SyntaxError>> {
     let last_brace = memrchr(b'}', text);
-    let mut at = 0;
-    let mut last_end = 0;
-    std::iter::from_fn(move || {
+    // JSON that was encoded twice is one string, and brackets in it are escaped text.
+    let whole = text.trim_ascii_end();
+    let encoded_again = (text.starts_with(b"\"") && memchr2(b'{', b'[', text).is_some())
+        .then(|| parse_first(whole, depth_left))
+        .and_then(|(document, end)| (end == Ok(whole.len())).then_some(Ok((0, document))));
+    let mut at = if encoded_again.is_some() { text.len() } else { 0 };
+    encoded_again.into_iter().chain(std::iter::from_fn(move || {
         loop {
             let start = at + memchr2(b'{', b'[', text.get(at..)?)?;
-            let starts_line = reaches_line_break(text[last_end..start].iter().rev());
             let (document, end) = parse_first(&text[start..], depth_left);
-            let counts = match end {
+            let is_json = match end {
                 Ok(length) => {
                     at = start + length;
-                    starts_line || reaches_line_break(text[at..].iter())
+                    true
                 }
                 Err(error) if error.problem == Problem::TooDeep => {
                     at = text.len();
                     return Some(Err(error));
                 }
                 Err(error) => {
-                    at = start + error.span.start.max(1);
-                    let is_cut_off = error.problem == Problem::UnclosedString
-                        || last_brace.is_none_or(|brace| brace < at);
-                    starts_line && is_cut_off
+                    at = text.len().min(start + error.span.start.max(1));
+                    error.problem == Problem::UnclosedString
+                        || last_brace.is_none_or(|brace| brace < at)
                 }
             };
-            if counts {
-                last_end = at;
+            if is_json && !is_prose(&text[..start], &text[at..]) {
                 return Some(Ok((start, document)));
             }
         }
-    })
+    }))
 }
 
-fn reaches_line_break<'a>(mut bytes: impl Iterator<Item = &'a u8>) -> bool {
-    matches!(bytes.find(|byte| !matches!(byte, b' ' | b'\t')), None | Some(b'\n' | b'\r'))
+/// Inline code, or a place where a sentence runs into the value and on after it.
+fn is_prose(before: &[u8], after: &[u8]) -> bool {
+    let runs_in = matches!(before, [.., b'a'..=b'z' | b',' | b':' | b'.', b' '] | [.., b' ', b'(']);
+    let runs_on = matches!(
+        after,
+        [b' ', b'a'..=b'z', ..]
+            | [b'a'..=b'z' | b',' | b';' | b')', ..]
+            | [b'.']
+            | [b'.', b' ' | b'\n', ..]
+    );
+    runs_in && runs_on || before.ends_with(b"`") && !before.ends_with(b"``")
 }

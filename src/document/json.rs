@@ -65,8 +65,9 @@ impl<'a> Scanner<'a> {
     fn skip_trivia(&mut self) -> Result<Option<u8>, Problem> {
         while let Some(&byte) = self.text.get(self.at) {
             match byte {
-                b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
-                b'/' | b'#' | 0xEF => self.skip_comment()?,
+                // Stray bytes, and the byte order marks of files joined with `cat`, count as space.
+                b' ' | b'\n' | b'\r' | b'\t' | 0x80.. => self.at += 1,
+                b'/' | b'#' => self.skip_comment()?,
                 _ => return Ok(Some(byte)),
             }
         }
@@ -76,8 +77,6 @@ impl<'a> Scanner<'a> {
     #[cold]
     fn skip_comment(&mut self) -> Scanned {
         self.at += match self.rest() {
-            // Files joined with `cat` keep their byte order marks.
-            [0xEF, 0xBB, 0xBF, ..] => 3,
             [b'/', b'*', body @ ..] => body.find("*/").ok_or(Problem::Expected("`*/`"))? + 4,
             rest @ ([b'#', ..] | [b'/', b'/', ..]) => {
                 rest.find_byteset("\r\n").unwrap_or(rest.len())

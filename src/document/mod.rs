@@ -15,7 +15,7 @@ mod value;
 use std::borrow::Cow;
 
 use bstr::ByteSlice;
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 
 pub use self::digest::{Digester, Omissions, combine, digest_bytes, digest_without_spaces};
 pub use self::embedded::fragments;
@@ -77,6 +77,10 @@ impl Format {
         match self {
             Self::Json | Self::JsonLines => json::parse(text),
             Self::Toml => toml::parse(&text.to_str_lossy()),
+            // Any bytes are valid Markdown, even those of a table in UTF-16.
+            Self::Markdown if text.contains(&0) => {
+                Err(SyntaxError { problem: Problem::Expected("text"), span: 0..0 })
+            }
             Self::Markdown => markdown::parse(&text.to_str_lossy(), 2),
         }
     }
@@ -114,7 +118,13 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
     match Encoding::for_bom(bytes) {
         None => bytes.into(),
         Some((encoding, mark)) if encoding == UTF_8 => bytes[mark..].into(),
-        Some((encoding, _)) => encoding.decode(bytes).0.into_owned().into_bytes().into(),
+        Some((encoding, _)) => {
+            // PowerShell starts a log in UTF-16, and other tools append UTF-8, which would decode to noise.
+            let seam: &[u8] = if encoding == UTF_16LE { b"\n\0{\"" } else { b"\0\n{\"" };
+            let (wide, appended) =
+                bytes.split_at(bytes.find(seam).map_or(bytes.len(), |at| at + 2));
+            [encoding.decode(wide).0.as_bytes(), appended].concat().into()
+        }
     }
 }
 

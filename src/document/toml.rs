@@ -20,7 +20,11 @@ pub fn check_version_1_0(text: &str) -> Result<(), SyntaxError> {
 }
 
 fn syntax_error(message: &str, span: Option<Span>) -> SyntaxError {
-    SyntaxError { problem: Problem::Toml(message.replace('\n', ", ")), span: span.unwrap_or(0..0) }
+    let limit = if message.contains("recursion") { " (TOML may nest 80 deep)" } else { "" };
+    SyntaxError {
+        problem: Problem::Toml(message.replace('\n', ", ") + limit),
+        span: span.unwrap_or(0..0),
+    }
 }
 
 fn write_table(out: &mut Rewriter, table: &DeTable, span: Span) {

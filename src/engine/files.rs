@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::frozen::verify;
 use super::outcome::{Mode, Outcome};
-use super::scan::{scan_file, scan_stream};
+use super::scan::{scan_file, scan_input};
 use crate::checks::{Checker, Goal};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::finding::Finding;
 use crate::policy::Policy;
 use crate::source::{Disk, Named};
@@ -25,28 +25,22 @@ pub fn check_paths(disk: &Disk, policy: &Policy, paths: &[PathBuf]) -> Result<Ou
     let (folders, files): (Vec<_>, Vec<_>) =
         named.collect::<Result<Vec<_>>>()?.into_iter().partition(|named| named.is_folder);
 
-    let scan = |path: &[u8], location: &Path, buffer: &mut Vec<u8>| -> Result<Scanned> {
+    let behind_pointer = |pointer| disk.behind_pointer(pointer);
+    let scan = |path: &[u8], location: &Path| -> Result<Scanned> {
         let checker = Checker::new(policy, Goal::Offences, path);
-        Ok((
-            path.into(),
-            scan_file(checker, location, buffer, &|pointer| disk.behind_pointer(pointer))?,
-        ))
+        Ok((path.into(), scan_file(checker, location, &behind_pointer)?))
     };
     let mut scanned: Vec<Scanned> = files
         .par_iter()
         .filter(|file| !policy.is_own_file(&file.path))
-        .map_init(Vec::new, |buffer, file| scan(&file.path, &file.location, buffer))
+        .map(|file| scan(&file.path, &file.location))
         .collect::<Result<_>>()?;
     for folder in &folders {
         scanned.extend(walk_scope(disk, policy, folder, scan)?);
     }
     if paths.iter().any(|path| is_input(&path)) {
         let checker = Checker::new(policy, Goal::Offences, STANDARD_INPUT.as_bytes());
-        let findings = scan_stream(checker, std::io::stdin(), 0);
-        scanned.push((
-            STANDARD_INPUT.into(),
-            findings.map_err(|error| Error::io("read", Path::new("-"), error))?,
-        ));
+        scanned.push((STANDARD_INPUT.into(), scan_input(checker, &behind_pointer)?));
     }
     if paths.len() > 1 {
         scanned.sort_by(|one, other| one.0.cmp(&other.0));
@@ -76,16 +70,13 @@ pub fn walk_scope<R: Send>(
     disk: &Disk,
     policy: &Policy,
     folder: &Named,
-    visit: impl Fn(&[u8], &Path, &mut Vec<u8>) -> Result<R> + Sync,
+    visit: impl Fn(&[u8], &Path) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
     let is_lifted = !folder.path.is_empty() && policy.excludes_folder(&folder.path);
-    disk.walk(
-        folder,
-        |path| is_lifted || !policy.excludes_folder(path),
-        |path, location, buffer| {
-            let is_wanted =
-                if is_lifted { policy.is_artifact(path) } else { policy.is_in_scope(path) };
-            is_wanted.then(|| visit(path, location, buffer)).transpose()
-        },
-    )
+    let wanted = |path: &[u8], is_folder| match (is_folder, is_lifted) {
+        (true, _) => is_lifted || !policy.excludes_folder(path),
+        (false, true) => policy.is_artifact(path),
+        (false, false) => policy.is_in_scope(path),
+    };
+    disk.walk(folder, wanted, visit)
 }

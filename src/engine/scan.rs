@@ -4,16 +4,18 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use bstr::ByteSlice;
 use memchr::memchr;
 use rayon::prelude::*;
 
 use crate::checks::Checker;
-use crate::document::{MAX_SIZE, decode, digest_bytes, is_utf16};
+use crate::document::{MAX_SIZE, decode, digest_bytes, is_utf16, parse_json};
 use crate::error::{Error, Result};
 use crate::finding::Finding;
 use crate::location::{Location, count_newlines};
 use crate::source::{Content, LogFile, ObjectId, Objects, Pointer};
 
+const FIRST_READ: usize = 64 << 10;
 /// As much of a log as one thread takes at a time.
 const SHARE: usize = 1 << 20;
 /// As much as stays in a core's cache from one pass over it to the next.
@@ -35,9 +37,7 @@ pub(super) fn scan_content(checker: Checker, content: Content) -> Result<Vec<Fin
     Ok(match content {
         Content::Bytes(bytes) => scan_text(checker, &decode(&bytes)),
         Content::Stored(location) => {
-            return scan_file(checker, &location, &mut Vec::new(), &|pointer| {
-                pointer.resolve(None)
-            });
+            return scan_file(checker, &location, &|pointer| pointer.resolve(None));
         }
         _ if !checker.seeks_offences() => Vec::new(),
         Content::Absent(pointer) => vec![absent(checker, &pointer, "its Git LFS object")],
@@ -92,43 +92,64 @@ pub(super) fn move_down(mut findings: Vec<Finding>, lines: usize) -> Vec<Finding
 pub(super) fn scan_file(
     checker: Checker,
     location: &Path,
-    buffer: &mut Vec<u8>,
     behind_pointer: &dyn Fn(Pointer) -> Content,
 ) -> Result<Vec<Finding>> {
     let failed = |error| Error::io("read", location, error);
     let file = File::open(location).map_err(failed)?;
-    buffer.clear();
-    buffer.reserve(SHARE);
+    let mut bytes = Vec::with_capacity(FIRST_READ);
     // Most files end within the first read, which spares them a `stat`.
-    if (&file).take(SHARE as u64).read_to_end(buffer).map_err(failed)? < SHARE {
-        return match Pointer::parse(buffer) {
-            Some(pointer) => scan_content(checker, behind_pointer(pointer)),
-            None => Ok(scan_text(checker, &decode(buffer))),
-        };
+    if (&file).take(FIRST_READ as u64).read_to_end(&mut bytes).map_err(failed)? == FIRST_READ {
+        let metadata = file.metadata().map_err(failed)?;
+        if checker.is_log() && metadata.is_file() && !is_utf16(&bytes) {
+            return scan_log_file(checker, &LogFile::new(file, metadata.len())).map_err(failed);
+        }
+        if metadata.len() > MAX_SIZE as u64
+            || !read_rest(file, metadata.len(), &mut bytes).map_err(failed)?
+        {
+            return Ok(vec![checker.too_large(checker.path())]);
+        }
     }
-    let metadata = file.metadata().map_err(failed)?;
-    if checker.is_log() && metadata.is_file() && !is_utf16(buffer) {
-        return scan_log_file(checker, &LogFile::new(file, metadata.len())).map_err(failed);
-    }
-    if metadata.len() > MAX_SIZE as u64 {
-        return Ok(vec![checker.too_large(location.as_os_str().as_encoded_bytes())]);
-    }
-    scan_stream(checker, buffer.as_slice().chain(file), metadata.len() as usize).map_err(failed)
+    scan_read(checker, &bytes, behind_pointer)
 }
 
-pub(super) fn scan_stream(
+pub(super) fn scan_input(
     checker: Checker,
-    stream: impl Read,
-    expected: usize,
-) -> io::Result<Vec<Finding>> {
+    behind_pointer: &dyn Fn(Pointer) -> Content,
+) -> Result<Vec<Finding>> {
     let mut bytes = Vec::new();
-    bytes.try_reserve_exact(expected)?;
-    stream.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(if bytes.len() > MAX_SIZE {
-        vec![checker.too_large(b"")]
-    } else {
-        scan_text(checker, &decode(&bytes))
-    })
+    if !read_rest(io::stdin(), 0, &mut bytes)
+        .map_err(|error| Error::io("read", Path::new("-"), error))?
+    {
+        return Ok(vec![checker.too_large(checker.path())]);
+    }
+    // No name says what it is. Text that is not JSON, though its first object fits a line, is a log.
+    let is_log = |text: &[u8]| {
+        let first = text.lines().find(|line| line.starts_with(b"{"));
+        first.is_some_and(|line| parse_json(line).is_ok()) && parse_json(text).is_err()
+    };
+    scan_read(
+        if is_log(&decode(&bytes)) { checker.for_log() } else { checker },
+        &bytes,
+        behind_pointer,
+    )
+}
+
+/// Returns whether it all fits the limit.
+fn read_rest(stream: impl Read, expected: u64, bytes: &mut Vec<u8>) -> io::Result<bool> {
+    bytes.reserve_exact((expected as usize).saturating_sub(bytes.len()));
+    stream.take((MAX_SIZE + 1 - bytes.len()) as u64).read_to_end(bytes)?;
+    Ok(bytes.len() <= MAX_SIZE)
+}
+
+fn scan_read(
+    checker: Checker,
+    bytes: &[u8],
+    behind_pointer: &dyn Fn(Pointer) -> Content,
+) -> Result<Vec<Finding>> {
+    match Pointer::parse(bytes) {
+        Some(pointer) => scan_content(checker, behind_pointer(pointer)),
+        None => Ok(scan_text(checker, &decode(bytes))),
+    }
 }
 
 fn scan_log_file(checker: Checker, log: &LogFile) -> io::Result<Vec<Finding>> {

@@ -112,8 +112,8 @@ impl Policy {
     }
 
     /// Whether text that does not parse could hold a finding.
-    pub fn could_hide_in(&self, text: &[u8]) -> bool {
-        text.contains(&0) || self.words.are_in(text, &self.vocabularies)
+    pub fn could_hide_in(&self, text: &[u8], format: Format) -> bool {
+        text.contains(&0) || self.words.are_in(text, format, &self.vocabularies)
     }
 
     /// The positions in [`Policy::allows`] of the entries that waive the finding.

@@ -12,6 +12,7 @@ use regex::bytes::{Captures, Regex};
 
 use super::search::{Search, Word};
 use super::{Retired, Vocabulary};
+use crate::document::Format;
 use crate::error::{Error, Result};
 
 /// How many layers of escapes are undone in text that does not parse.
@@ -66,7 +67,7 @@ impl Words {
     }
 
     /// The stricter test for text that does not parse: it holds a word, however escaped.
-    pub(super) fn are_in(&self, text: &[u8], vocabularies: &[Vocabulary]) -> bool {
+    pub(super) fn are_in(&self, text: &[u8], format: Format, vocabularies: &[Vocabulary]) -> bool {
         let mut text = Cow::Borrowed(text);
         for _ in 0..ESCAPE_LAYERS {
             if self.exact.iter().any(|word| text.contains_str(word))
@@ -74,7 +75,7 @@ impl Words {
             {
                 return true;
             }
-            match undo_escapes(&text) {
+            match undo_escapes(&text, format) {
                 Cow::Borrowed(_) => return false,
                 Cow::Owned(decoded) => text = decoded.into(),
             }
@@ -99,13 +100,17 @@ fn mentions(text: &[u8], vocabulary: &Vocabulary) -> bool {
             .any(|word| vocabulary.has_prefix(word) && vocabulary.is_near(word))
 }
 
-/// Undoes the numeric escapes of JSON and TOML, and TOML's escaped line ends.
-fn undo_escapes(text: &[u8]) -> Cow<'_, [u8]> {
-    static ESCAPE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+/// Undoes the format's numeric escapes, and TOML's escaped line ends.
+fn undo_escapes(text: &[u8], format: Format) -> Cow<'_, [u8]> {
+    type Pattern = LazyLock<Option<Regex>>;
+    static JSON: Pattern = LazyLock::new(|| Regex::new(r"(?-u)\\u[[:xdigit:]]{4}").ok());
+    static TOML: Pattern = LazyLock::new(|| {
         Regex::new(r"(?-u)\\(?:u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|x[[:xdigit:]]{2}|[ \t\r]*\n\s*)")
             .ok()
     });
-    let Some(escape) = &*ESCAPE else { return text.into() };
+    let Some(escape) = (if format == Format::Toml { &*TOML } else { &*JSON }) else {
+        return text.into();
+    };
     escape.replace_all(text, |found: &Captures| {
         let point = u32::from_str_radix(&found[0][2..].to_str_lossy(), 16).ok();
         point.and_then(char::from_u32).map(String::from).unwrap_or_default()

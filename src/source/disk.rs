@@ -2,12 +2,13 @@
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use bstr::{BString, ByteSlice, ByteVec};
-use ignore::{DirEntry, WalkBuilder, WalkState};
+use ignore::gitignore::gitconfig_excludes_path;
 
 use super::lfs::Pointer;
+use super::walk::{Walk, is_repository};
 use super::{Content, Repo};
 use crate::error::{Error, Result};
 use crate::policy::{CONFIG_NAME, Files};
@@ -15,7 +16,13 @@ use crate::policy::{CONFIG_NAME, Files};
 pub struct Disk {
     pub root: PathBuf,
     is_repository: bool,
-    lfs_store: OnceLock<Option<PathBuf>>,
+    stores: OnceLock<Option<Stores>>,
+}
+
+struct Stores {
+    /// The Git folder that all worktrees share.
+    common: PathBuf,
+    lfs: PathBuf,
 }
 
 /// A path from the command line.
@@ -40,13 +47,13 @@ impl Disk {
         let here = Path::new(".")
             .canonicalize()
             .map_err(|error| Error::io("find", Path::new("."), error))?;
-        let nearest_with = |name: &str| here.ancestors().find(|folder| folder.join(name).exists());
-        let work_tree = nearest_with(".git");
-        let root = work_tree.or_else(|| nearest_with(CONFIG_NAME)).unwrap_or(&here);
+        let work_tree = here.ancestors().find(|folder| is_repository(folder));
+        let configured = || here.ancestors().find(|folder| folder.join(CONFIG_NAME).exists());
+        let root = work_tree.or_else(configured).unwrap_or(&here);
         Ok(Self {
             root: root.to_owned(),
             is_repository: work_tree.is_some(),
-            lfs_store: OnceLock::new(),
+            stores: OnceLock::new(),
         })
     }
 
@@ -82,77 +89,54 @@ impl Disk {
     }
 
     pub fn behind_pointer(&self, pointer: Pointer) -> Content {
-        let store =
-            self.lfs_store.get_or_init(|| Repo::open().ok().map(|repo| repo.objects.lfs_store));
-        pointer.resolve(store.as_deref())
+        pointer.resolve(self.stores().map(|stores| stores.lfs.as_path()))
     }
 
-    /// Calls `visit` in parallel on each regular file that Git would not ignore, with a buffer to reuse.
+    /// Calls `visit` in parallel on each wanted regular file that Git would not ignore.
     pub fn walk<R: Send>(
         &self,
         folder: &Named,
-        enter: impl Fn(&[u8]) -> bool + Sync,
-        visit: impl Fn(&[u8], &Path, &mut Vec<u8>) -> Result<Option<R>> + Sync,
+        wanted: impl Fn(&[u8], bool) -> bool + Sync,
+        visit: impl Fn(&[u8], &Path) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let results = Mutex::new(Ok(Vec::new()));
-        let skipped = slashed(&folder.location).len();
-        let step = |entry: DirEntry,
-                    path: &mut Vec<u8>,
-                    buffer: &mut Vec<u8>|
-         -> Result<(WalkState, Option<R>)> {
-            let location = entry.path();
-            path.clone_from(&folder.path);
-            if !matches!(path.last(), None | Some(b'/')) {
-                path.push(b'/');
-            }
-            let below = &location.as_os_str().as_encoded_bytes()[skipped..];
-            path.extend(with_slashes(below).skip_while(|byte| *byte == b'/'));
-            match entry.file_type() {
-                Some(kind) if kind.is_file() => {
-                    Ok((WalkState::Continue, visit(path, location, buffer)?))
-                }
-                Some(kind) if kind.is_dir() && entry.depth() > 0 => {
-                    let is_submodule =
-                        || self.is_repository && folder.is_inside && location.join(".git").exists();
-                    let skip = entry.file_name() == ".git" || !enter(path) || is_submodule();
-                    Ok((if skip { WalkState::Skip } else { WalkState::Continue }, None))
-                }
-                _ => Ok((WalkState::Continue, None)),
-            }
+        let skips_repositories = self.is_repository && folder.is_inside;
+        let mut outer = Vec::new();
+        if skips_repositories {
+            let git = self.root.join(".git");
+            let common =
+                if git.is_dir() { Some(&git) } else { self.stores().map(|stores| &stores.common) };
+            let files = gitconfig_excludes_path()
+                .into_iter()
+                .chain(common.map(|common| common.join("info/exclude")));
+            outer.extend(files.map(|file| (file, self.root.as_path())));
+        }
+        let above: Vec<_> = folder
+            .location
+            .ancestors()
+            .skip(1)
+            .filter(|above| above.starts_with(&self.root))
+            .collect();
+        outer.extend(above.into_iter().rev().map(|above| (above.join(".gitignore"), above)));
+        Walk { wanted: &wanted, visit: &visit, skips_repositories }.run(
+            &folder.location,
+            &folder.path,
+            &outer,
+        )
+    }
+
+    /// Opening the repository takes a moment that most runs on disk can do without.
+    fn stores(&self) -> Option<&Stores> {
+        let open = |repo: Repo| Stores {
+            common: repo.git.commondir().to_owned(),
+            lfs: repo.objects.lfs_store,
         };
-        let mut builder = WalkBuilder::new(&folder.location);
-        builder.hidden(false).ignore(false).require_git(self.is_repository && folder.is_inside);
-        builder.threads(rayon::current_num_threads()).build_parallel().run(|| {
-            let (mut path, mut buffer) = (Vec::new(), Vec::new());
-            let (step, results) = (&step, &results);
-            Box::new(move |entry| {
-                let entry = entry.map_err(|error| Error::io("walk", &folder.location, error));
-                let results = || results.lock().unwrap_or_else(PoisonError::into_inner);
-                match entry.and_then(|entry| step(entry, &mut path, &mut buffer)) {
-                    Ok((state, None)) => state,
-                    Ok((state, Some(result))) => {
-                        if let Ok(all) = &mut *results() {
-                            all.push(result);
-                        }
-                        state
-                    }
-                    Err(error) => {
-                        *results() = Err(error);
-                        WalkState::Quit
-                    }
-                }
-            })
-        });
-        results.into_inner().unwrap_or_else(PoisonError::into_inner)
+        self.stores.get_or_init(|| Repo::open().ok().map(open)).as_ref()
     }
 }
 
-fn with_slashes(path: &[u8]) -> impl Iterator<Item = u8> {
-    path.iter().map(|byte| if cfg!(windows) && *byte == b'\\' { b'/' } else { *byte })
-}
-
 fn slashed(path: &Path) -> BString {
-    with_slashes(&Vec::from_path_lossy(path)).collect::<Vec<_>>().into()
+    let path = Vec::from_path_lossy(path);
+    if cfg!(windows) { path.replace("\\", "/") } else { path.into_owned() }.into()
 }
 
 impl Files for Disk {
@@ -178,6 +162,6 @@ impl Files for Disk {
             return Ok(Vec::from_iter(location.exists().then(|| start.into())));
         }
         let folder = Named { location, path: start.into(), is_folder: true, is_inside: true };
-        self.walk(&folder, |_| true, |path, _, _| Ok(Some(path.into())))
+        self.walk(&folder, |_, _| true, |path, _| Ok(path.into()))
     }
 }

@@ -16,6 +16,7 @@ mod recent;
 mod repo;
 mod revisions;
 mod snapshot;
+mod walk;
 
 use std::path::PathBuf;
 use std::sync::Arc;

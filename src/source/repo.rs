@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use git2::{ErrorCode, ObjectFormat, Repository};
+use git2::{ErrorCode, ObjectFormat, Repository, RepositoryOpenFlags};
 use gix_hash::Kind;
 
 use super::objects::Objects;
@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 pub struct Repo {
     pub(super) git: Repository,
     pub objects: Objects,
+    work_tree: Option<PathBuf>,
 }
 
 impl Repo {
@@ -45,11 +46,17 @@ impl Repo {
             (!remotes.is_empty()).then(|| Promisor { git_dir: git.path().to_owned(), remotes });
         let lfs =
             git.commondir().join(config.get_path("lfs.storage").unwrap_or_else(|_| "lfs".into()));
-        Ok(Self { objects: Objects::open(hash, folders, promisor, lfs.join("objects"))?, git })
+        let named = env::var_os("GIT_WORK_TREE").and_then(|path| std::path::absolute(path).ok());
+        let work_tree = named.or_else(|| git.workdir().map(Path::to_owned));
+        Ok(Self {
+            work_tree,
+            objects: Objects::open(hash, folders, promisor, lfs.join("objects"))?,
+            git,
+        })
     }
 
     pub fn work_tree(&self) -> Result<&Path> {
-        self.git.workdir().ok_or_else(|| {
+        self.work_tree.as_deref().ok_or_else(|| {
             Error::new(
                 "this repository is bare, so it has no index and no work tree",
                 "Use `driftgate audit` or `driftgate check --base REV` here.",
@@ -58,7 +65,7 @@ impl Repo {
     }
 
     pub fn is_bare(&self) -> bool {
-        self.git.is_bare()
+        self.work_tree.is_none()
     }
 
     /// The index that the next commit is made from. `git commit -a` names a temporary one.
@@ -85,7 +92,7 @@ impl Repo {
     pub fn hooks_folder(&self) -> Result<PathBuf> {
         let config = self.git.config().map_err(|error| git_error(&error))?;
         Ok(match config.get_path("core.hooksPath") {
-            Ok(path) => self.git.workdir().unwrap_or(self.git.path()).join(path),
+            Ok(path) => self.work_tree.as_deref().unwrap_or(self.git.path()).join(path),
             Err(_) => self.git.commondir().join("hooks"),
         })
     }
@@ -102,15 +109,28 @@ fn open_git() -> Result<Repository, git2::Error> {
         git2::opts::strict_hash_verification(false);
         git2::opts::enable_caching(false);
     }
-    match Repository::open_from_env() {
+    match open_from_env() {
         // libgit2 misses a `safe.directory` that CI systems pass in the environment.
         Err(error) if error.code() == ErrorCode::Owner && git_trusts_owner() => {
             // SAFETY: as above.
             unsafe { git2::opts::set_verify_owner_validation(false)? };
-            Repository::open_from_env()
+            open_from_env()
         }
         opened => opened,
     }
+}
+
+/// libgit2 takes `GIT_WORK_TREE` from the wrong folder, so then it is shown only the Git folder.
+fn open_from_env() -> Result<Repository, git2::Error> {
+    if env::var_os("GIT_WORK_TREE").is_none() {
+        return Repository::open_from_env();
+    }
+    let no_ceiling = None::<&Path>;
+    let git_dir = env::var_os("GIT_DIR")
+        .map_or_else(|| Repository::discover_path(".", no_ceiling), |path| Ok(path.into()))?;
+    let flags =
+        RepositoryOpenFlags::FROM_ENV | RepositoryOpenFlags::BARE | RepositoryOpenFlags::NO_SEARCH;
+    Repository::open_ext(git_dir, flags, no_ceiling)
 }
 
 fn git_trusts_owner() -> bool {

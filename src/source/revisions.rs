@@ -51,7 +51,9 @@ impl Repo {
             } else {
                 "Check its spelling, or `git fetch` it."
             };
-            Error::new(format!("`{revision}` names no commit here: {}", error.message()), remedy)
+            let is_plain = error.code() == ErrorCode::NotFound;
+            let detail = if is_plain { String::new() } else { format!(": {}", error.message()) };
+            Error::new(format!("`{revision}` names no commit here{detail}"), remedy)
         })
     }
 

@@ -28,6 +28,7 @@ fn generated_pages_are_current() {
 fn explain_says_what_the_reference_says() {
     let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let (repo, policy) = (Repo::new(), Policy::built_in().unwrap());
+    let reference = driftgate::cli::reference(&policy);
     let codes = policy.codes.iter().map(|code| (&code.name, [&code.detail, &code.help]));
     let tokens = policy.vocabularies.iter().flat_map(|vocabulary| &vocabulary.tokens);
     for (name, texts) in
@@ -35,9 +36,7 @@ fn explain_says_what_the_reference_says() {
     {
         let explained = one_line(&repo.run(&format!("explain {name}")).succeeds().stdout);
         assert!(
-            texts
-                .iter()
-                .all(|text| explained.contains(*text) && read("docs/findings.md").contains(*text)),
+            texts.iter().all(|text| explained.contains(*text) && reference.contains(*text)),
             "{name}"
         );
     }

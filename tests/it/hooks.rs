@@ -109,3 +109,14 @@ fn pre_receive() {
 fn input_that_is_not_from_git_is_refused() {
     Repo::new().feeding("main\n").refuses("hook pre-receive", "not a ref update");
 }
+
+#[test]
+fn a_work_tree_may_be_named_on_the_command_line() {
+    let repo = Repo::new();
+    repo.run("install").succeeds();
+    repo.write("a.json", fresh(1)).stage().git("--work-tree=. commit -m clean");
+    let bare = repo.clone_to("dotfiles", "--bare");
+    bare.run("install pre-commit").succeeds();
+    let git = "git --git-dir=../dotfiles --work-tree=.";
+    repo.write("b.json", old(2)).sh(&format!("{git} add -A && {git} commit -m old")).is_blocked();
+}

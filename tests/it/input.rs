@@ -37,7 +37,7 @@ fn loose_json_is_read() {
         "{\"a\": NaN, \"b\": -Infinity,",
         "# note\n// note\n{/* note */ \"a\": [1,],",
         "{\"a\": \"\\ud83d\", \"b\": 1e99999999999999999999,",
-        "{}\n\u{feff}[] 3 {",
+        "{}\n\u{feff}[] 3\u{a0}{",
     ] {
         repo.write("a.json", format!("{start} \"{FIELD}\": 1,}}")).expect("check", &[EMITTED]);
         repo.write("a.json", format!("{start} \"note\": \"{FIELD}\",}}")).expect("check", &[]);
@@ -118,6 +118,7 @@ fn a_walk_follows_git_and_a_named_file_is_always_read() {
 fn standard_input_needs_no_repository() {
     let outside = Repo::new().at("..");
     assert_eq!(outside.feeding(&(fresh(1) + &old(2))).expect("check -", &[EMITTED])[0]["line"], 2);
+    outside.feeding(&(old(1) + "{\"cut\n" + &old(2))).expect("check -", &[EMITTED; 2]);
     outside.refuses("audit", "not in a Git repository");
 }
 
@@ -166,4 +167,47 @@ fn an_lfs_pointer_is_read_from_the_store() {
     repo.commit();
     repo.write("a.json", fresh(1)).stage().sh("rm -r .git/lfs").succeeds();
     repo.expect("check --staged", &[UNREADABLE]);
+}
+
+#[test]
+fn utf8_appended_to_a_utf16_log_is_read() {
+    let wide = format!("\u{feff}{}", fresh(1)).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let repo = Repo::new();
+    assert_eq!(
+        repo.write("a.jsonl", [wide, old(2).into_bytes()].concat()).expect("check", &[EMITTED])[0]
+            ["line"],
+        2
+    );
+}
+
+#[test]
+fn a_walk_sees_the_files_that_git_sees() {
+    let repo = Repo::new();
+    repo.write(".gitignore", "*.{json,x}\n[z-a]\n/top.json\ntmp-*\n")
+        .write("sub/.gitignore", "!tmp-kept.json\nlocal/\n");
+    repo.write(".git/info/exclude", "mine.json\n")
+        .write("../.config/git/ignore", "editor.json\n")
+        .write("odd/.git/notes", "");
+    for folder in ["", "sub/", "sub/local/", "odd/"] {
+        for name in ["a", "top", "tmp-kept", "tmp-lost", "mine", "editor"] {
+            repo.write(format!("{folder}{name}.json"), old(1));
+        }
+    }
+    for folder in [".", "sub"] {
+        let listed = repo.git(&format!("ls-files --others --exclude-standard '{folder}/*.json'"));
+        let listed: Vec<_> = listed.lines().collect();
+        assert_eq!(
+            column(&repo.expect(&format!("check {folder}"), &vec![EMITTED; listed.len()]), "path"),
+            listed
+        );
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn too_little_memory_is_not_a_crash() {
+    let repo = Repo::new();
+    File::create(repo.path.join("a.json")).unwrap().set_len(900 << 20).unwrap();
+    let run = repo.sh("ulimit -v 500000; RAYON_NUM_THREADS=1 driftgate check");
+    assert!(run.status == 2 && run.stderr.contains("out of memory"), "{run:?}");
 }

@@ -1,0 +1,56 @@
+//! Running out of memory and a bug both mean "could not check", so both exit with that status.
+
+use std::alloc::{GlobalAlloc, Layout};
+use std::io::Write;
+
+use driftgate::cli::Status;
+use mimalloc::MiMalloc;
+
+#[global_allocator]
+static ALLOCATOR: ExitWhenFull = ExitWhenFull;
+
+struct ExitWhenFull;
+
+#[expect(unsafe_code, reason = "an allocator is the only stable place to see an allocation fail")]
+// SAFETY: each call goes to mimalloc unchanged, and nothing here unwinds.
+unsafe impl GlobalAlloc for ExitWhenFull {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        or_exit(unsafe { MiMalloc.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        or_exit(unsafe { MiMalloc.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        or_exit(unsafe { MiMalloc.realloc(memory, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        unsafe { MiMalloc.dealloc(memory, layout) }
+    }
+}
+
+fn or_exit(memory: *mut u8) -> *mut u8 {
+    if memory.is_null() {
+        give_up(
+            "driftgate ran out of memory. Allow it more, set RAYON_NUM_THREADS=1, or exclude the largest files.\n",
+        );
+    }
+    memory
+}
+
+pub fn exit_on_panic() {
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        print(panic);
+        give_up("This is a bug in driftgate, and nothing was checked. Please report it.\n");
+    }));
+}
+
+#[cold]
+#[expect(clippy::exit, reason = "there is no way back to `main`")]
+fn give_up(message: &str) -> ! {
+    let _ = std::io::stderr().write_all(message.as_bytes());
+    std::process::exit(Status::CouldNotCheck as i32)
+}
