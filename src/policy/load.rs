@@ -112,7 +112,7 @@ impl Policy {
             }
         }
         Ok(Self {
-            words: Words::new(&retired, &vocabularies)?,
+            words: Words::new(&retired, &vocabularies),
             omissions: omissions(&retired),
             codes: registry.codes,
             frozen_changed,

@@ -4,9 +4,9 @@
 //! of `protocol_…` and `relay_` start everyday words. So each word is searched
 //! for by its rarest four bytes, and confirmed where they occur.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, BuildError, Input, packed};
+use aho_corasick::packed;
 
 const FINGERPRINT: usize = 4;
 
@@ -19,47 +19,57 @@ pub(super) struct Word {
 
 #[derive(Debug)]
 pub(super) struct Search {
+    /// Of each needle.
+    length: usize,
     engine: Engine,
-    /// For each needle, the words that hold it, and at what offset.
-    owners: Vec<Vec<(Word, usize)>>,
+    /// For each needle's [`key`], the words that hold it, and at what offset.
+    owners: BTreeMap<u32, Vec<(Word, usize)>>,
 }
 
 #[derive(Debug)]
 enum Engine {
     Simd(packed::Searcher),
-    /// For more needles than SIMD search takes, and for other processors.
-    Automaton(AhoCorasick),
+    /// For more needles than SIMD search takes: whether any has a given hash. Unlike
+    /// an automaton's, no step waits for the one before, which makes it much faster.
+    Table(Box<[bool; 1 << 16]>),
 }
 
 impl Search {
     /// No word may be empty.
-    pub fn new(words: Vec<Word>) -> Result<Self, BuildError> {
-        // With needles of one length, no match can shadow another at the same place.
+    pub fn new(words: Vec<Word>) -> Self {
         let length = words.iter().map(|word| word.text.len()).fold(FINGERPRINT, usize::min);
-        let mut needles: BTreeMap<Vec<u8>, Vec<(Word, usize)>> = BTreeMap::new();
+        let mut owners: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut needles = BTreeSet::new();
         for word in words {
             let offset = rarest_window(&word.text, length);
-            for needle in spellings(&word.text[offset..offset + length], word.is_caseless) {
-                needles.entry(needle).or_default().push((word.clone(), offset));
-            }
+            needles.extend(spellings(&word.text[offset..offset + length], word.is_caseless));
+            owners.entry(key(&word.text[offset..], length)).or_default().push((word, offset));
         }
-        let engine = match packed::Config::new().builder().extend(needles.keys()).build() {
-            Some(searcher) => Engine::Simd(searcher),
-            None => Engine::Automaton(
-                AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(needles.keys())?,
-            ),
-        };
-        Ok(Self { engine, owners: needles.into_values().collect() })
+        let engine = packed::Config::new().builder().extend(&needles).build().map(Engine::Simd);
+        let engine = engine.unwrap_or_else(|| {
+            let mut table = Box::new([false; 1 << 16]);
+            owners.keys().for_each(|key| table[hash(*key)] = true);
+            Engine::Table(table)
+        });
+        Self { length, engine, owners }
     }
 
     /// An offset inside the first word that lies at or after `start`, or inside one that overlaps it.
     pub fn find(&self, text: &[u8], mut start: usize) -> Option<usize> {
         loop {
-            let found = match &self.engine {
-                Engine::Simd(searcher) => searcher.find_in(text, (start..text.len()).into()),
-                Engine::Automaton(automaton) => automaton.find(Input::new(text).range(start..)),
-            }?;
-            let at = found.start();
+            let at = match &self.engine {
+                Engine::Simd(searcher) => {
+                    searcher.find_in(text, (start..text.len()).into())?.start()
+                }
+                Engine::Table(table) => {
+                    let mut windows = text[start..].array_windows();
+                    let found = windows.position(|window| table[hash(fold(*window, self.length))]);
+                    // The last few bytes fill no window, and may still hold a short needle.
+                    let at = start
+                        + found.unwrap_or((text.len() - start).saturating_sub(FINGERPRINT - 1));
+                    (at < text.len()).then_some(at)?
+                }
+            };
             let is_there = |(word, offset): &(Word, usize)| {
                 let candidate =
                     at.checked_sub(*offset).and_then(|from| text.get(from..from + word.text.len()));
@@ -67,12 +77,29 @@ impl Search {
                     text == word.text || word.is_caseless && text.eq_ignore_ascii_case(&word.text)
                 })
             };
-            if self.owners[found.pattern()].iter().any(is_there) {
+            if self
+                .owners
+                .get(&key(&text[at..], self.length))
+                .is_some_and(|words| words.iter().any(is_there))
+            {
                 return Some(at);
             }
             start = at + 1;
         }
     }
+}
+
+/// The same for the first `length` bytes in any letter case.
+fn key(text: &[u8], length: usize) -> u32 {
+    fold(std::array::from_fn(|at| text.get(at).copied().unwrap_or(0)), length)
+}
+
+fn fold(window: [u8; FINGERPRINT], length: usize) -> u32 {
+    u32::from_le_bytes(window) & (0xDFDF_DFDF >> (8 * (FINGERPRINT - length)))
+}
+
+fn hash(key: u32) -> usize {
+    (key.wrapping_mul(0x9E37_79B1) >> 16) as usize
 }
 
 /// A window across a separator ties two parts of a name together, which few other names do.
@@ -96,4 +123,35 @@ fn spellings(needle: &[u8], is_caseless: bool) -> Vec<Vec<u8>> {
         spellings[half..].iter_mut().for_each(|spelling| spelling[at] ^= 0x20);
     }
     spellings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Search, Word};
+
+    #[test]
+    fn both_engines_find_a_word_at_every_place_and_nothing_else() {
+        let word = |text: &str, is_caseless| Word { text: text.into(), is_caseless };
+        for (wanted, spelled) in [("x", "X"), ("ab_", "Ab_"), ("long_word", "LONG_word")] {
+            for others in [0, 300] {
+                let mut words = Vec::from_iter(
+                    (0..others).map(|number| word(&format!("o_{number:03}"), false)),
+                );
+                words.extend([word(wanted, true), word("exact_case", false)]);
+                let search = Search::new(words);
+                for (before, after) in
+                    (0..70).flat_map(|before| (0..5).map(move |after| (before, after)))
+                {
+                    let text = format!("{}{spelled}{}", "-".repeat(before), "-".repeat(after));
+                    let found = search.find(text.as_bytes(), 0);
+                    assert!(
+                        found.is_some_and(|at| (before..before + spelled.len()).contains(&at)),
+                        "{text}"
+                    );
+                    assert_eq!(search.find(text.as_bytes(), before + spelled.len()), None);
+                }
+                assert_eq!(search.find(b"long_wore, no_case", 0), None);
+            }
+        }
+    }
 }

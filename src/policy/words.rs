@@ -13,7 +13,6 @@ use regex::bytes::{Captures, Regex};
 use super::search::{Search, Word};
 use super::{Retired, Vocabulary};
 use crate::document::Format;
-use crate::error::{Error, Result};
 
 /// How many layers of escapes are undone in text that does not parse.
 const ESCAPE_LAYERS: usize = 8;
@@ -26,7 +25,7 @@ pub struct Words {
 }
 
 impl Words {
-    pub(super) fn new(retired: &[Retired], vocabularies: &[Vocabulary]) -> Result<Self> {
+    pub(super) fn new(retired: &[Retired], vocabularies: &[Vocabulary]) -> Self {
         let fields = retired.iter().map(|rule| &rule.field);
         let markers = vocabularies.iter().flat_map(|rule| &rule.slots).map(|slot| &slot.when.value);
         let exact: Vec<_> = fields.chain(markers).map(|word| plain_part(word).to_owned()).collect();
@@ -49,8 +48,7 @@ impl Words {
         let words: Vec<_> =
             words.map(|(text, is_caseless)| Word { text: text.into(), is_caseless }).collect();
         let is_searchable = words.iter().all(|word| !word.text.is_empty());
-        let search = is_searchable.then(|| Search::new(words)).transpose();
-        Ok(Self { exact, search: search.map_err(|error| Error::new(error, "Use fewer rules."))? })
+        Self { exact, search: is_searchable.then(|| Search::new(words)) }
     }
 
     /// Stops at every byte, to show in tests that the search changes no finding.

@@ -25,10 +25,7 @@ impl Repo {
                 "this folder is not in a Git repository",
                 "Run it inside one, or check plain files with `driftgate check PATH`.",
             ),
-            ErrorCode::Owner => Error::new(
-                format!("Git does not trust this repository's owner: {}", error.message()),
-                "If you do, run `git config --global --add safe.directory PATH` with that path.",
-            ),
+            ErrorCode::Owner => untrusted(&error),
             _ => git_error(&error),
         })?;
         let hash =
@@ -131,6 +128,16 @@ fn open_from_env() -> Result<Repository, git2::Error> {
     let flags =
         RepositoryOpenFlags::FROM_ENV | RepositoryOpenFlags::BARE | RepositoryOpenFlags::NO_SEARCH;
     Repository::open_ext(git_dir, flags, no_ceiling)
+}
+
+fn untrusted(error: &git2::Error) -> Error {
+    // Only libgit2's message knows which folder it found.
+    let quoted = error.message().split_once('\'').and_then(|(_, rest)| rest.rsplit_once('\''));
+    let folder = quoted.map_or("PATH", |(folder, _)| folder).replace('\'', r"'\''");
+    Error::new(
+        format!("Git does not trust this repository's owner: {}", error.message()),
+        format!("If you do, run: git config --global --add safe.directory '{folder}'"),
+    )
 }
 
 fn git_trusts_owner() -> bool {
