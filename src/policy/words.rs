@@ -101,7 +101,7 @@ fn mentions(text: &[u8], vocabulary: &Vocabulary) -> bool {
 /// Undoes the format's numeric escapes, and TOML's escaped line ends.
 fn undo_escapes(text: &[u8], format: Format) -> Cow<'_, [u8]> {
     type Pattern = LazyLock<Option<Regex>>;
-    static JSON: Pattern = LazyLock::new(|| Regex::new(r"(?-u)\\u[[:xdigit:]]{4}").ok());
+    static JSON: Pattern = LazyLock::new(|| Regex::new(r"(?-u)(?:\\u[[:xdigit:]]{4})+").ok());
     static TOML: Pattern = LazyLock::new(|| {
         Regex::new(r"(?-u)\\(?:u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|x[[:xdigit:]]{2}|[ \t\r]*\n\s*)")
             .ok()
@@ -110,7 +110,15 @@ fn undo_escapes(text: &[u8], format: Format) -> Cow<'_, [u8]> {
         return text.into();
     };
     escape.replace_all(text, |found: &Captures| {
-        let point = u32::from_str_radix(&found[0][2..].to_str_lossy(), 16).ok();
-        point.and_then(char::from_u32).map(String::from).unwrap_or_default()
+        // A run of escapes is taken whole, as two of them may be one character.
+        let points = found[0]
+            .split_str("\\")
+            .skip(1)
+            .filter_map(|escape| u32::from_str_radix(&escape.get(1..)?.to_str_lossy(), 16).ok());
+        let units = points.flat_map(|point| match char::from_u32(point) {
+            Some(character) => character.encode_utf16(&mut [0; 2]).to_vec(),
+            None => vec![u16::try_from(point).unwrap_or(0xFFFD)],
+        });
+        String::from_utf16_lossy(&Vec::from_iter(units))
     })
 }
