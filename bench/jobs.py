@@ -54,6 +54,15 @@ def history(repo: Path, scale: float) -> int:
     return offenders(count)
 
 
+def edits(repo: Path, scale: float) -> int:
+    """500 commits that each regenerate one artifact of a large tree."""
+    count = int(20_000 * scale)
+    changes: list[Files] = [{artifact_path(n * 39 % count): artifact(count + n)} for n in range(count // 40)]
+    repository(repo, [corpus.tree(count, 4 * count), *changes])
+    corpus.git(repo, "branch", "base", f"HEAD~{len(changes)}")
+    return offenders(len(changes))
+
+
 def big_log(repo: Path, scale: float) -> int:
     lines = list(corpus.log_lines(int(200 * MB * scale)))
     repository(repo, [{"log.jsonl": b"".join(lines)}])
@@ -153,6 +162,7 @@ WIDE = [
     ),
     Job("one-line", one_line, "check all.json", f"rg --count-matches {FIELD} all.json"),
     Job("growing-log", growing_log, "audit --history", LOG),
+    Job("gate-edits", edits, "check --base base", between("base")),
     Job("renames", renames, "check --base HEAD~1", between("HEAD~1")),
     Job("pins-audit", pins, "audit", GREP),
     Job("pins-staged", pins, "check --staged", STAGED),

@@ -79,6 +79,9 @@ pub fn count_newlines(text: &[u8]) -> usize {
 
 /// A stray byte counts as one character, as it does in a legacy code page.
 fn count_characters(text: &[u8]) -> usize {
+    if text.is_ascii() {
+        return text.len();
+    }
     text.utf8_chunks().map(|chunk| chunk.valid().chars().count() + chunk.invalid().len()).sum()
 }
 

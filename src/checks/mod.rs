@@ -12,6 +12,7 @@ use bstr::ByteSlice;
 use memchr::{memchr, memrchr};
 
 use self::walk::Walk;
+use crate::bytes::newlines_and_nul;
 use crate::document::{
     Format, MAX_DEPTH, MAX_SIZE, Problem, SyntaxError, digest_bytes, digest_without_spaces,
 };
@@ -96,18 +97,22 @@ impl<'a> Checker<'a> {
         self.format == Format::JsonLines
     }
 
-    /// Checks decoded text: a whole file, or whole lines of a log.
+    /// Checks a whole file's decoded text.
     pub fn check(&self, text: &[u8]) -> Vec<Finding> {
+        if self.is_log() {
+            return self.check_lines(text).0;
+        }
         let text = self.format.readable(text);
-        let mut spotted = if self.is_log() {
-            self.check_lines(&text)
-        } else if self.needs_parsing(&text) {
-            self.check_document(&text)
+        if self.needs_parsing(&text) {
+            Self::locate(&text, self.check_document(&text))
         } else {
-            return Vec::new();
-        };
+            Vec::new()
+        }
+    }
+
+    fn locate(text: &[u8], mut spotted: Spotted) -> Vec<Finding> {
         spotted.sort_by_key(|(span, _)| span.start);
-        let mut locator = Locator::new(&text);
+        let mut locator = Locator::new(text);
         let locate = |(span, finding)| Finding { location: locator.locate(span), ..finding };
         spotted.into_iter().map(locate).collect()
     }
@@ -156,25 +161,23 @@ impl<'a> Checker<'a> {
             || memchr(0, text).is_some()
     }
 
-    fn check_lines(&self, text: &[u8]) -> Spotted {
+    /// Checks whole lines of a log, and counts their line ends.
+    pub fn check_lines(&self, text: &[u8]) -> (Vec<Finding>, usize) {
+        let mut lines = lines_where(text, |start| self.next_word(text, start));
+        let (newlines, has_nul) = newlines_and_nul(text);
+        if has_nul {
+            lines.extend(lines_where(text, |start| Some(start + memchr(0, &text[start..])?)));
+            lines.sort_by_key(|line| line.start);
+            lines.dedup();
+        }
         let mut spotted = Vec::new();
-        let (mut word, mut nul) = (self.next_word(text, 0), memchr(0, text));
-        while let Some(at) = word.into_iter().chain(nul).min() {
-            let start = memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1);
-            let end = memchr(b'\n', &text[at..]).map_or(text.len(), |newline| at + newline);
+        for Span { start, end } in lines {
             let found = self.check_document(&text[start..end]).into_iter();
             spotted.extend(
                 found.map(|(span, finding)| (start + span.start..start + span.end, finding)),
             );
-            let next = text.len().min(end + 1);
-            if word.is_some_and(|word| word < next) {
-                word = self.next_word(text, next);
-            }
-            if nul.is_some_and(|nul| nul < next) {
-                nul = memchr(0, &text[next..]).map(|nul| next + nul);
-            }
         }
-        spotted
+        (Self::locate(text, spotted), newlines)
     }
 
     fn check_document(&self, text: &[u8]) -> Spotted {
@@ -211,4 +214,14 @@ impl<'a> Checker<'a> {
         }
         Some((error.span, finding))
     }
+}
+
+/// Each line in which `find` stops, given the offset to search from.
+fn lines_where(text: &[u8], find: impl Fn(usize) -> Option<usize>) -> Vec<Span> {
+    let line_around = |at: usize| {
+        let start = memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1);
+        start..memchr(b'\n', &text[at..]).map_or(text.len(), |newline| at + newline)
+    };
+    let next = |line: &Span| find(text.len().min(line.end + 1)).map(line_around);
+    std::iter::successors(find(0).map(line_around), next).collect()
 }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use bstr::ByteSlice;
+use foldhash::fast::RandomState;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128, xxh3_128_with_seed};
 
 use super::{Kind, Value};
@@ -23,23 +24,23 @@ pub fn combine(first: Digest, second: Digest) -> Digest {
 /// Members to leave out of a digest, at any depth.
 #[derive(Debug, Default)]
 pub struct Omissions {
-    pub keys: HashSet<Vec<u8>>,
+    pub keys: HashSet<Vec<u8>, RandomState>,
     /// Left out when nothing remains in them.
-    pub keys_when_empty: HashSet<Vec<u8>>,
+    pub keys_when_empty: HashSet<Vec<u8>, RandomState>,
 }
 
 /// Digests values of one document.
 #[derive(Default)]
 pub struct Digester<'a> {
     omissions: Option<&'a Omissions>,
-    kept: HashMap<usize, Digest>,
+    kept: HashMap<usize, Digest, RandomState>,
 }
 
 impl<'a> Digester<'a> {
     pub const EMPTY_OBJECT: Digest = 0;
 
     pub fn omitting(omissions: &'a Omissions) -> Self {
-        Self { omissions: Some(omissions), kept: HashMap::new() }
+        Self { omissions: Some(omissions), kept: HashMap::default() }
     }
 
     pub fn digest(&mut self, value: Value) -> Digest {

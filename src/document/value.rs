@@ -124,6 +124,7 @@ impl<'a> Value<'a> {
     }
 
     /// A string's content. It is bytes, as stray bytes and lone surrogates are kept.
+    #[inline]
     pub fn text(self) -> Option<Cow<'a, [u8]>> {
         let [b'"', content @ .., b'"'] = self.raw() else { return None };
         Some(if self.node().tail & ESCAPED == 0 {

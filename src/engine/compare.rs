@@ -92,9 +92,7 @@ impl Comparer<'_> {
                 removed.insert(remainder, rule);
             }
         }
-        if removed.is_empty()
-            || !diffs.iter().all(|changes| changes.iter().any(|change| change.new.is_some()))
-        {
+        if removed.is_empty() || !self.head_has_twins(&diffs[0], &removed)? {
             return Ok(Vec::new());
         }
         let mut twins = self.new_in_all(diffs, Goal::Twins(&removed))?.new;
@@ -113,6 +111,16 @@ impl Comparer<'_> {
             true
         });
         Ok(twins)
+    }
+
+    /// It seldom has, and then the bases need no second reading.
+    fn head_has_twins(&self, changes: &[Change], removed: &Removed) -> Result<bool> {
+        let additions = changes.iter().filter(|change| change.new.is_some()).map(|change| {
+            // A log's earlier version says which lines to skip.
+            let old = change.old.filter(|_| Format::of(&change.path) == Format::JsonLines);
+            Change { old, ..change.clone() }
+        });
+        Ok(!self.scan_changes(&Vec::from_iter(additions), Goal::Twins(removed))?.after.is_empty())
     }
 
     fn scan_changes(&self, changes: &[Change], goal: Goal) -> Result<Sides> {

@@ -12,14 +12,14 @@ use crate::checks::Checker;
 use crate::document::{MAX_SIZE, decode, digest_bytes, is_utf16, parse_json};
 use crate::error::{Error, Result};
 use crate::finding::Finding;
-use crate::location::{Location, count_newlines};
+use crate::location::Location;
 use crate::source::{Content, LogFile, ObjectId, Objects, Pointer};
 
 const FIRST_READ: usize = 64 << 10;
 /// As much of a log as one thread takes at a time.
 const SHARE: usize = 1 << 20;
 /// As much as stays in a core's cache from one pass over it to the next.
-const BLOCK: usize = 16 << 10;
+const BLOCK: usize = 64 << 10;
 
 /// The findings of some whole lines, and how many lines those are.
 type Piece = (Vec<Finding>, usize);
@@ -63,7 +63,7 @@ pub(super) fn scan_log(checker: Checker, text: &[u8]) -> Piece {
 }
 
 fn scan_lines(checker: Checker, lines: &[u8]) -> Piece {
-    join(split_lines(lines, BLOCK).map(|block| (checker.check(block), count_newlines(block))))
+    join(split_lines(lines, BLOCK).map(|block| checker.check_lines(block)))
 }
 
 /// Stretches of whole lines, each a little over `size`.

@@ -11,7 +11,7 @@ use memmap2::{Mmap, MmapOptions};
 
 use crate::document::MAX_SIZE;
 
-const PIECE: u64 = 4 << 20;
+const PIECE: u64 = 8 << 20;
 
 pub struct LogFile {
     file: File,

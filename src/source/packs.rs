@@ -7,12 +7,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::fast::RandomState;
 use gix_hash::ObjectId;
 use gix_pack::Bundle;
 use gix_pack::data::Entry;
 use gix_pack::data::decode::entry::ResolvedBase;
 use gix_pack::data::entry::Header;
-use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use super::Bytes;
 use super::recent::{LARGEST_GENERATION, Recent};
@@ -47,7 +47,7 @@ pub(super) fn reading_order(packs: &[Bundle], wanted: &[Option<Position>]) -> Ve
         wanted_at: Vec<usize>,
         deltas: Vec<Position>,
     }
-    let mut nodes: HashMap<Position, Node, Xxh3DefaultBuilder> = HashMap::default();
+    let mut nodes: HashMap<Position, Node, RandomState> = HashMap::default();
     let (mut order, mut stack) = (Vec::with_capacity(wanted.len()), Vec::new());
     for (index, position) in wanted.iter().enumerate() {
         let Some(mut position) = *position else {

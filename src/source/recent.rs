@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::Xxh3DefaultBuilder;
+use foldhash::fast::RandomState;
 
 use super::Bytes;
 use super::packs::Position;
@@ -17,11 +17,11 @@ pub(super) const LARGEST_GENERATION: usize = 64 << 20;
 /// Two generations. When the young one is full, what nobody asked the old one for is dropped.
 #[derive(Default)]
 pub(super) struct Recent {
-    young: HashMap<Position, Bytes, Xxh3DefaultBuilder>,
-    old: HashMap<Position, Bytes, Xxh3DefaultBuilder>,
+    young: HashMap<Position, Bytes, RandomState>,
+    old: HashMap<Position, Bytes, RandomState>,
     young_bytes: usize,
     doublings: u32,
-    ever_decoded: HashSet<Position, Xxh3DefaultBuilder>,
+    ever_decoded: HashSet<Position, RandomState>,
     /// How many of the young had been decoded before, and dropped.
     repeats: usize,
 }

@@ -90,7 +90,7 @@ fn a_document_or_line_over_the_limit_is_refused() {
 
 #[test]
 fn a_line_is_read_once_wherever_the_pieces_of_its_log_meet() {
-    const PIECE: usize = 4 << 20;
+    const PIECE: usize = 8 << 20;
     let repo = Repo::new();
     for start in [PIECE - 9, PIECE - 1, PIECE, PIECE + 1, 2 * PIECE + 9] {
         repo.write("a.jsonl", format!("{}\n{}{}", " ".repeat(start - 1), old(1), old(2).trim()));
