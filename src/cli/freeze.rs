@@ -34,12 +34,8 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
     let location = global.config.clone().unwrap_or_else(|| disk.root.join(CONFIG_NAME));
     let _turn = save::wait_for_turn(&disk.root);
     let saved = read_config(&location)?;
-    let file = PolicyFile::new(
-        saved
-            .as_ref()
-            .map_or(Ok(CONFIG_NAME.into()), |_| disk.name(&location).map(|named| named.path))?,
-        saved.as_deref().unwrap_or_default().as_bytes(),
-    );
+    let name = if saved.is_some() { disk.name(&location)?.path } else { CONFIG_NAME.into() };
+    let file = PolicyFile::new(name, saved.as_deref().unwrap_or_default().as_bytes());
     let policy = Policy::load(&disk, Some(&file))?;
 
     let paths = files_to_pin(&disk, &policy, &args.paths)?;
@@ -47,6 +43,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
     let seals = seals.collect::<Result<BTreeMap<_, _>>>()?;
     if !seals.is_empty() {
         let text = with_pins(&file, &seals, &args.reason)?;
+        // Never save what would not load.
         Policy::load(&disk, Some(&PolicyFile::new(file.path.clone(), text.as_bytes())))?;
         match saved {
             Some(saved) if saved.starts_with(BYTE_ORDER_MARK) => {

@@ -15,12 +15,21 @@ type Scanned = Result<(), Problem>;
 /// Parses any number of documents in a row.
 pub fn parse(text: &[u8]) -> Result<Document<'_>, SyntaxError> {
     let (document, end) = scan(text, |scanner| {
+        scanner.nodes.reserve_exact(estimate_nodes(text));
         while scanner.skip_trivia()?.is_some() {
             scanner.value(MAX_DEPTH)?;
         }
         Ok(())
     });
     end.map(|_| document)
+}
+
+/// Growing a huge list would hold it in memory twice, so a sample of the text sizes it first.
+fn estimate_nodes(text: &[u8]) -> usize {
+    const ONE_IN: usize = 64;
+    let sample = text.chunks_exact(1 << 10).skip(ONE_IN - 1).step_by(ONE_IN).flatten();
+    let separators = sample.filter(|byte| matches!(byte, b',' | b':' | b'[' | b'{')).count();
+    (separators * ONE_IN * 9 / 8).min(text.len() / 2)
 }
 
 /// Parses the value that starts the text, and says where it ended. After an

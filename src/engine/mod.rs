@@ -14,6 +14,7 @@ mod loosened;
 mod outcome;
 mod pairing;
 mod scan;
+mod sides;
 
 pub use self::audit::audit;
 pub use self::files::{check_paths, walk_scope};

@@ -53,7 +53,6 @@ impl Outcome {
         }
     }
 
-    /// `breaches` are the findings of pins that do not hold.
     pub(super) fn judge(
         mode: Mode,
         policy: &Policy,
