@@ -11,17 +11,29 @@ impl<'a> Walk<'a> {
             return;
         };
         let Some(holder) = self.trail.last().map(|step| step.container) else { return };
-        let holder_is_under = |keys: &[String]| {
-            self.step_above().filter(|step| step.key.is_some_and(|key| key.is_any_of(keys)))
-        };
-        if holder_is_under(&rule.describing_maps).is_some() && !is_output(rule, holder, value) {
+        let owner_under =
+            |keys| self.step_above().filter(|step| step.is_under(keys)).map(|step| step.container);
+        let record = owner_under(&rule.wrappers).unwrap_or(holder);
+        if owner_under(&rule.describing_maps).is_some() && !self.is_output(rule, holder, value) {
             return;
         }
-        let record = holder_is_under(&rule.wrappers).map_or(holder, |step| step.container);
         let content = self.contents.digest(record);
         let remainder = self.checker.is_base.then(|| self.remainders.digest(record));
         let message = format!("unsupported format: {}", rule.field);
         self.report(&rule.emitted, key, content, message).remainder = remainder;
+    }
+
+    /// Structured logs also call their payload `fields`, so such a map may be the real thing.
+    fn is_output(&mut self, rule: &'a Retired, map: Value, value: Value) -> bool {
+        let is_flagged = rule.record_flag.as_ref().is_some_and(|flag| {
+            let has_flag = || map.get_all(flag).any(|flag| flag.kind() == Kind::Boolean);
+            *self.flagged.entry((map.id(), flag)).or_insert_with(has_flag)
+        });
+        is_flagged
+            || rule
+                .value_marker
+                .as_ref()
+                .is_some_and(|marker| value.has_member(&marker.key, &marker.value))
     }
 
     pub(super) fn check_twin(&mut self, object: Value<'a>, removed: &Removed) {
@@ -33,16 +45,6 @@ impl<'a> Walk<'a> {
             self.report(&rule.stripped, object, remainder, message).remainder = Some(remainder);
         }
     }
-}
-
-/// Structured logs also call their payload `fields`, so such a map may be the real thing.
-fn is_output(rule: &Retired, map: Value, value: Value) -> bool {
-    let has_flag = |flag: &String| map.get_all(flag).any(|flag| flag.kind() == Kind::Boolean);
-    rule.record_flag.as_ref().is_some_and(has_flag)
-        || rule
-            .value_marker
-            .as_ref()
-            .is_some_and(|marker| value.has_member(&marker.key, &marker.value))
 }
 
 fn has_field(rule: &Retired, record: Value) -> bool {

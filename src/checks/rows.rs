@@ -21,7 +21,7 @@ pub(super) struct Row<'a> {
 
 impl<'a> Walk<'a> {
     pub(super) fn check_keyed_row(&mut self, token: Value<'a>, body: Value<'a>) {
-        if self.step_above().and_then(|step| step.key).is_some_and(|key| key.is(REASONS)) {
+        if self.step_above().is_some_and(|step| step.is_under(&[REASONS])) {
             self.check_row(Row { token, body, token_key: None });
         }
     }

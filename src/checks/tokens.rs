@@ -39,7 +39,7 @@ impl<'a> Walk<'a> {
             return;
         }
         let member =
-            self.trail.iter().rev().find_map(|step| Some((step.container, step.key?.text()?)));
+            self.trail.iter().rev().find_map(|step| Some((step.container, step.key.as_ref()?)));
         let claims_to_be_a_token = text.starts_with(vocabulary.prefix.as_bytes())
             && member.as_ref().is_some_and(|(_, key)| vocabulary.is_token_key(key));
         if claims_to_be_a_token || vocabulary.is_near(text) {

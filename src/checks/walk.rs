@@ -1,6 +1,7 @@
 //! Visits the values of a document that hold one of the rules' words, and hands them to the checks.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
@@ -17,12 +18,17 @@ use crate::location::Span;
 const LONGEST_POINTER_KEY: usize = 1024;
 
 /// One step down from a container.
-#[derive(Clone, Copy)]
 pub(super) struct Step<'a> {
     pub container: Value<'a>,
     /// Absent in an array.
-    pub key: Option<Value<'a>>,
+    pub key: Option<Cow<'a, [u8]>>,
     index: usize,
+}
+
+impl Step<'_> {
+    pub fn is_under(&self, keys: &[impl AsRef<str>]) -> bool {
+        keys.iter().any(|key| self.key.as_deref() == Some(key.as_ref().as_bytes()))
+    }
 }
 
 pub(super) struct Walk<'a> {
@@ -38,6 +44,8 @@ pub(super) struct Walk<'a> {
     pub judged_categories: HashSet<usize>,
     /// The tokens that each table has listed so far.
     pub listed: HashSet<(usize, &'a str)>,
+    /// Whether a describing map has a rule's flag. It may repeat the field any number of times.
+    pub flagged: HashMap<(usize, &'a str), bool>,
     pub spotted: Spotted,
     next_word: Option<usize>,
     depth_left: usize,
@@ -54,6 +62,7 @@ impl<'a> Walk<'a> {
             judged: HashSet::new(),
             judged_categories: HashSet::new(),
             listed: HashSet::new(),
+            flagged: HashMap::new(),
             spotted: Vec::new(),
             next_word: checker.next_word(document.text(), 0),
             depth_left,
@@ -96,7 +105,7 @@ impl<'a> Walk<'a> {
             if !key_has_word && !child_has_word {
                 continue;
             }
-            self.trail.push(Step { container: value, key, index });
+            self.trail.push(Step { container: value, key: key.and_then(Value::text), index });
             if let (Some(key), true, Goal::Offences) = (key, key_has_word, self.checker.goal) {
                 self.check_retired(key, child);
                 self.check_keyed_row(key, child);
@@ -147,8 +156,8 @@ impl<'a> Walk<'a> {
     }
 
     /// The step into the container that the last step leaves from.
-    pub fn step_above(&self) -> Option<Step<'a>> {
-        self.trail.iter().nth_back(1).copied()
+    pub fn step_above(&self) -> Option<&Step<'a>> {
+        self.trail.iter().nth_back(1)
     }
 
     /// Runs a check on a member that the walk has not stepped into.
@@ -158,7 +167,7 @@ impl<'a> Walk<'a> {
         key: Value<'a>,
         check: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        self.trail.push(Step { container, key: Some(key), index: 0 });
+        self.trail.push(Step { container, key: key.text(), index: 0 });
         let result = check(self);
         self.trail.pop();
         result
@@ -188,7 +197,7 @@ impl<'a> Walk<'a> {
         let mut pointer = String::new();
         for step in &self.trail {
             pointer.push('/');
-            let Some(key) = step.key.and_then(Value::text) else {
+            let Some(key) = &step.key else {
                 pointer += &step.index.to_string();
                 continue;
             };

@@ -23,6 +23,11 @@ pub fn fragments(
     encoded_again.into_iter().chain(std::iter::from_fn(move || {
         loop {
             let start = at + memchr2(b'{', b'[', text.get(at..)?)?;
+            // `[#1]` is a log's prefix, not an array with a comment that hides the rest of the line.
+            if matches!(text[start + 1..].trim_ascii_start(), [b'#', ..]) {
+                at = start + 1;
+                continue;
+            }
             let (document, end) = parse_first(&text[start..], depth_left);
             let is_json = match end {
                 Ok(length) => {

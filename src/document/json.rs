@@ -38,14 +38,18 @@ pub(super) fn parse_first(
     text: &[u8],
     depth_left: usize,
 ) -> (Document<'_>, Result<usize, SyntaxError>) {
-    scan(text, |scanner| scanner.value(depth_left))
+    scan(text, |scanner| {
+        // This is tried at each bracket of a string, so it must not look far for a comment's end.
+        scanner.longest_comment = 4 << 10;
+        scanner.value(depth_left)
+    })
 }
 
 fn scan(
     text: &[u8],
     read: impl FnOnce(&mut Scanner) -> Scanned,
 ) -> (Document<'_>, Result<usize, SyntaxError>) {
-    let mut scanner = Scanner { text, at: 0, nodes: Vec::new() };
+    let mut scanner = Scanner { text, at: 0, nodes: Vec::new(), longest_comment: usize::MAX };
     let scanned = if text.len() > MAX_SIZE { Err(Problem::TooLarge) } else { read(&mut scanner) };
     let Scanner { at, nodes, .. } = scanner;
     let end = scanned.map(|()| at).map_err(|problem| SyntaxError { problem, span: at..at + 1 });
@@ -56,6 +60,7 @@ struct Scanner<'a> {
     text: &'a [u8],
     at: usize,
     nodes: Vec<Node>,
+    longest_comment: usize,
 }
 
 impl<'a> Scanner<'a> {
@@ -86,7 +91,10 @@ impl<'a> Scanner<'a> {
     #[cold]
     fn skip_comment(&mut self) -> Scanned {
         self.at += match self.rest() {
-            [b'/', b'*', body @ ..] => body.find("*/").ok_or(Problem::Expected("`*/`"))? + 4,
+            [b'/', b'*', body @ ..] => {
+                let end = body[..body.len().min(self.longest_comment)].find("*/");
+                end.ok_or(Problem::Expected("`*/`"))? + 4
+            }
             rest @ ([b'#', ..] | [b'/', b'/', ..]) => {
                 rest.find_byteset("\r\n").unwrap_or(rest.len())
             }
