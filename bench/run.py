@@ -65,7 +65,7 @@ def measure(job: Job, binary: Path, folder: Path, expected: int) -> bool:
     met = job.target is None or ratio <= job.target
     target = f"{job.target or ''}{'' if met else ' (missed)'}"
     memory = peak_megabytes(ours, folder)
-    print(f"| {job.name} | {found} | {ours_ms:.1f} | {peer_ms:.1f} | {ratio:.2f} | {target} | {memory:.0f} |", flush=True)
+    print(f"| {job.name} | {found} | {ours_ms:.1f} | {peer_ms:.1f} | {ratio:.{2 if ratio > 0.05 else 3}f} | {target} | {memory:.0f} |", flush=True)
     return met
 
 

@@ -1,19 +1,8 @@
 //! Passes over bytes that must run at the speed of memory.
 
-use rayon::prelude::*;
-
 const BLOCK: usize = 256;
-/// Longer than this, one core cannot fetch memory as fast as several.
-const SHARE: usize = 4 << 20;
 
 pub fn common_prefix(one: &[u8], other: &[u8]) -> usize {
-    let shares = one.par_chunks_exact(SHARE).zip(other.par_chunks_exact(SHARE));
-    let all = shares.len();
-    let shared = SHARE * shares.position_first(|(one, other)| one != other).unwrap_or(all);
-    shared + short_common_prefix(&one[shared..], &other[shared..])
-}
-
-fn short_common_prefix(one: &[u8], other: &[u8]) -> usize {
     let blocks = one.chunks_exact(BLOCK).zip(other.chunks_exact(BLOCK));
     let shared = BLOCK * blocks.take_while(|(one, other)| one == other).count();
     let rest = one[shared..].iter().zip(&other[shared..]);

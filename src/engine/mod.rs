@@ -10,6 +10,7 @@ mod gate;
 mod history;
 mod lineage;
 mod liveness;
+mod log_versions;
 mod loosened;
 mod outcome;
 mod pairing;

@@ -1,15 +1,12 @@
 //! Reads the findings on both sides of a change.
 
-use memchr::memrchr;
-
 use super::compare::Comparer;
-use super::scan::{absent, load_blob, move_down, scan_content, scan_log, scan_text};
-use crate::bytes::common_prefix;
+use super::log_versions::LogVersions;
+use super::scan::{absent, load_blob, scan_content};
 use crate::checks::{Checker, Goal};
-use crate::document::{combine, decode, digest_bytes};
+use crate::document::{combine, digest_bytes};
 use crate::error::Result;
 use crate::finding::Finding;
-use crate::location::count_newlines;
 use crate::source::{Change, Content, ObjectId};
 
 #[derive(Default)]
@@ -41,6 +38,15 @@ impl Comparer<'_> {
 
     fn scan_change(&self, change: &Change, goal: Goal) -> Result<Sides> {
         let checker = Checker::new(self.policy, goal, &change.path);
+        // A damaged stream falls through to the usual read, which names the object and the remedy.
+        if checker.is_log()
+            && let Some(new) = change.new.and_then(|id| self.objects.stream(id))
+            && let Some(old) = change.old.and_then(|id| self.objects.stream(id))
+            && let Ok(sides) =
+                LogVersions::new(checker, self.counts_existing).compare_streams([old, new])
+        {
+            return Ok(sides);
+        }
         let load = |id: Option<ObjectId>| {
             let is_clean = |id: &ObjectId| {
                 checker.seeks_offences()
@@ -61,7 +67,7 @@ impl Comparer<'_> {
         };
         match (old?, new?) {
             (Some(Content::Bytes(old)), Some(Content::Bytes(new))) if checker.is_log() => {
-                Ok(self.scan_log_versions(checker, &decode(&old), &decode(&new)))
+                Ok(LogVersions::new(checker, self.counts_existing).compare(&old, &new))
             }
             (Some(Content::Absent(pointer)), Some(Content::Bytes(_) | Content::Stored(_)))
                 if checker.seeks_offences() =>
@@ -77,20 +83,5 @@ impl Comparer<'_> {
                 shared: 0,
             }),
         }
-    }
-
-    /// Lines that both versions start with cancel out, so only the rest is compared.
-    fn scan_log_versions(&self, checker: Checker, old: &[u8], new: &[u8]) -> Sides {
-        let start =
-            memrchr(b'\n', &old[..common_prefix(old, new)]).map_or(0, |newline| newline + 1);
-        let (head, old, new) = (&new[..start], &old[start..], &new[start..]);
-        let (before, after) = (scan_text(checker.for_base(), old), scan_text(checker, new));
-        let (shared, lines_before) = if self.counts_existing && checker.seeks_offences() {
-            let (in_head, lines) = scan_log(checker, head);
-            (in_head.len(), lines)
-        } else {
-            (0, if after.is_empty() { 0 } else { count_newlines(head) })
-        };
-        Sides { before, after: move_down(after, lines_before), shared }
     }
 }

@@ -16,6 +16,7 @@ mod recent;
 mod repo;
 mod revisions;
 mod snapshot;
+mod stream;
 mod walk;
 
 use std::path::PathBuf;
@@ -31,6 +32,7 @@ pub use self::objects::{Commit, Objects};
 pub use self::repo::Repo;
 pub use self::revisions::Stretch;
 pub use self::snapshot::Snapshot;
+pub use self::stream::Stream;
 
 pub type Bytes = Arc<Vec<u8>>;
 

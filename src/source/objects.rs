@@ -16,9 +16,9 @@ use rayon::prelude::*;
 use thread_local::ThreadLocal;
 
 use super::lfs::Pointer;
-use super::packs::{self, Failure, Reader};
+use super::packs::{self, Failure, Position, Reader};
 use super::promisor::Promisor;
-use super::{Bytes, Content};
+use super::{Bytes, Content, Stream};
 use crate::error::{Error, Result};
 use crate::finding::Introduction;
 
@@ -152,6 +152,24 @@ impl Objects {
                 Some(pointer) => pointer.resolve(Some(&self.lfs_store)),
                 None => Content::Bytes(bytes),
             },
+        })
+    }
+
+    /// Only a large object that is stored whole, and not as a delta, has one.
+    pub fn stream(&self, id: ObjectId) -> Option<Stream> {
+        const LARGE: u64 = 4 << 20;
+        let packs = self.packs();
+        if let Some(Position { pack, offset }) = packs::find(&packs, &id) {
+            let pack = &packs[pack].pack;
+            let entry = pack
+                .entry(offset)
+                .ok()
+                .filter(|entry| entry.header.is_base() && entry.decompressed_size > LARGE)?;
+            return Stream::packed(pack.path(), entry.data_offset, entry.decompressed_size).ok();
+        }
+        self.loose_stores(usize::MAX).find_map(|store| {
+            let (size, _) = store.try_header(&id).ok()?.filter(|(size, _)| *size > LARGE)?;
+            Stream::loose(&store.object_path(&id), size).ok()
         })
     }
 

@@ -23,9 +23,9 @@ const LONGEST_CHAIN: usize = 10_000;
 pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Position {
-    pack: usize,
-    offset: u64,
+pub(super) struct Position {
+    pub pack: usize,
+    pub offset: u64,
 }
 
 pub(super) fn find(packs: &[Bundle], id: &ObjectId) -> Option<Position> {

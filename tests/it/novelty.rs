@@ -40,7 +40,12 @@ fn a_line_in_the_middle_of_a_long_log_keeps_its_number() {
     let (start, end) = (old(0) + &lines(1..400_000), lines(0..9) + &old(1));
     repo.write("log.jsonl", start.clone() + &end).commit();
     repo.write("log.jsonl", start + &old(2) + &end).stage();
-    assert_eq!(repo.expect("check --staged", &[EMITTED])[0]["line"], 400_001);
+    // Loose, then with one version packed, then with one a delta of the other.
+    for repack in ["version", "repack -dq --window=0", "repack -adfq"] {
+        repo.git(repack);
+        assert_eq!(repo.expect("check --staged", &[EMITTED])[0]["line"], 400_001);
+        assert_eq!(repo.run("check --staged --format json").json()["summary"]["existing"], 2);
+    }
     assert_eq!(column(&repo.expect("check", &[EMITTED; 3]), "line"), [1, 400_001, 400_011]);
 }
 

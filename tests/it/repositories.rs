@@ -131,3 +131,15 @@ fn damage_is_not_a_pass() {
     repo.write(&object, "not zlib").refuses("check --base HEAD~1", "git fsck");
     repo.write(".git/index", "not an index").refuses("check --staged", "cannot read the index");
 }
+
+#[test]
+fn a_large_log_that_is_cut_short_in_the_store_is_not_a_pass() {
+    let repo = Repo::new();
+    let log: String = (0..400_000).map(fresh).collect();
+    repo.write("log.jsonl", &log).commit();
+    let blob = repo.write("log.jsonl", log + &old(0)).stage().git("rev-parse :log.jsonl");
+    let object = format!(".git/objects/{}/{}", &blob[..2], &blob[2..]);
+    let stored = std::fs::read(repo.path.join(&object)).unwrap();
+    repo.sh(&format!("rm -f {object}")).succeeds();
+    repo.write(&object, &stored[..stored.len() - 99]).refuses("check --staged", "git fsck");
+}
