@@ -14,7 +14,7 @@ use crate::location::count_newlines;
 use crate::source::Stream;
 
 /// How much of each version is held while they are still the same.
-const STEP: u64 = 4 << 20;
+const STEP: u64 = 1 << 20;
 
 pub(super) struct LogVersions<'a> {
     checker: Checker<'a>,
@@ -38,17 +38,21 @@ impl<'a> LogVersions<'a> {
         [mut old_stream, mut new_stream]: [Stream; 2],
     ) -> io::Result<Sides> {
         let (mut old, mut new) = (Vec::new(), Vec::new());
-        let mut read = |old: &mut Vec<u8>, new: &mut Vec<u8>, most| {
-            let (old, new) =
-                rayon::join(|| old_stream.append(old, most), || new_stream.append(new, most));
-            old.and(new)
-        };
         let mut shared = Vec::new();
         loop {
-            rayon::join(|| read(&mut old, &mut new, STEP), || self.pass(&shared)).0?;
+            // The new version is usually loose, and the slower to inflate, so it gets a thread to itself.
+            let (read_new, (read_old, ())) = rayon::join(
+                || new_stream.append(&mut new, STEP),
+                || rayon::join(|| old_stream.append(&mut old, STEP), || self.pass(&shared)),
+            );
+            read_new.and(read_old)?;
             let length = if is_utf16(&new) { 0 } else { shared_lines(&old, &new) };
             if length == 0 {
-                read(&mut old, &mut new, u64::MAX)?;
+                let (read_new, read_old) = rayon::join(
+                    || new_stream.append(&mut new, u64::MAX),
+                    || old_stream.append(&mut old, u64::MAX),
+                );
+                read_new.and(read_old)?;
                 return Ok(self.compare(&old, &new));
             }
             old.drain(..length);
