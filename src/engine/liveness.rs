@@ -37,13 +37,17 @@ pub(super) fn settle(
     }
     let Survey { findings: mut unclaimed, breaches, .. } = standing(&introduced, ends, policy)?;
     let mut partners: Vec<Option<Finding>> = vec![None; introduced.len()];
+    let mut bases = ends.bases.iter();
     for fate in [Fate::Kept, Fate::Repeated, Fate::Removed] {
         // Of equal records, the last to come is the last in its file.
         let claimants: Vec<_> =
             (0..introduced.len()).rev().filter(|index| introduced[*index].1 == fate).collect();
-        if fate != Fate::Kept && !claimants.is_empty() && !unclaimed.is_empty() {
-            // A record from before the range is not theirs to claim.
-            for base in &ends.bases {
+        if claimants.is_empty() || unclaimed.is_empty() {
+            continue;
+        }
+        // A record from before the range is not for these to claim. Each base is taken off once.
+        if fate != Fate::Kept {
+            for base in bases.by_ref() {
                 let earlier =
                     survey(base, policy, Goal::Offences, &|path| ends.touched.contains(path))?;
                 unclaimed = subtract(unclaimed, earlier.findings).new;
