@@ -127,11 +127,12 @@ pub(super) fn scan_input(
         let first = text.lines().find(|line| line.starts_with(b"{"));
         first.is_some_and(|line| parse_json(line).is_ok()) && parse_json(text).is_err()
     };
-    scan_read(
-        if is_log(&decode(&bytes)) { checker.for_log() } else { checker },
-        &bytes,
-        behind_pointer,
-    )
+    // Text with no finding as one document has none line by line, so it needs no trial parse.
+    let findings = scan_read(checker, &bytes, behind_pointer)?;
+    if findings.is_empty() || !is_log(&decode(&bytes)) {
+        return Ok(findings);
+    }
+    scan_read(checker.for_log(), &bytes, behind_pointer)
 }
 
 /// Returns whether it all fits the limit.

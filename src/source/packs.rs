@@ -22,7 +22,7 @@ const LONGEST_CHAIN: usize = 10_000;
 
 pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Position {
     pub pack: usize,
     pub offset: u64,
