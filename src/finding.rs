@@ -2,24 +2,27 @@
 
 use std::sync::Arc;
 
-use bstr::{BString, ByteSlice};
+use bstr::ByteSlice;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::digest::Digest;
 use crate::location::{Citation, Location};
 
-/// A 128-bit hash of content.
-pub type Digest = u128;
-
+/// How much a finding matters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
+    /// It is not reported.
     Off,
+    /// It is reported, and the run passes.
     Warning,
+    /// It fails the run.
     Error,
 }
 
 impl Severity {
+    /// The word for it in the configuration and in reports.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Off => "off",
@@ -46,7 +49,7 @@ pub struct Code {
 }
 
 impl Code {
-    /// Configuration may name a code in full, or all of a rule's codes by its id.
+    /// Settings may name a code in full, or all of a rule's codes by its id.
     pub fn is_named(&self, name: &str) -> bool {
         self.name == name || self.rule() == name
     }
@@ -56,24 +59,66 @@ impl Code {
     }
 }
 
+/// A run may hold a million of these, so text that repeats is shared and rare parts are boxed.
 #[derive(Debug, Clone)]
 pub struct Finding {
     pub code: Arc<Code>,
-    pub path: BString,
+    pub severity: Severity,
+    pub path: Arc<[u8]>,
     pub location: Location,
-    /// A JSON Pointer from the root of the document or line.
-    pub pointer: String,
-    pub message: String,
-    /// Replaces the code's help, where this finding can say something more exact.
-    pub advice: Option<String>,
+    /// A JSON Pointer from the root of the document.
+    pub pointer: Box<str>,
+    pub message: Arc<str>,
+    pub advice: Option<Arc<Advice>>,
     /// Equal for findings of one kind on records of equal content, wherever they are.
     pub identity: Digest,
-    /// For a retired field: what the record would be if someone stripped it.
-    pub remainder: Option<Digest>,
-    /// For a stripped record: the identity of the finding that it had before.
-    pub original: Option<Digest>,
+    pub subject: Subject,
+    pub waiver: Option<Waiver>,
+    /// The setting that the finding is about.
     pub citation: Option<Box<Citation>>,
-    pub introduction: Option<Box<Introduction>>,
+    pub introduction: Option<Arc<Introduction>>,
+    /// False for a finding of history that the tip no longer has.
+    pub is_live: bool,
+}
+
+/// Replaces a code's help, where a finding can say something more exact.
+#[derive(Debug)]
+pub struct Advice {
+    pub help: String,
+}
+
+impl Advice {
+    pub fn new(help: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { help: help.into() })
+    }
+}
+
+/// What a finding is about. It decides how the finding is compared and waived.
+#[derive(Debug, Clone, Default)]
+pub enum Subject {
+    #[default]
+    Record,
+    /// A record of a base that must not be stripped of its retired field.
+    Evidence(Box<Remainder>),
+    /// A record that equals such a remainder.
+    Stripped(Box<Remainder>),
+    /// Content that was not read, with its SHA-256 where a pointer gives that.
+    Unread(Option<Box<[u8; 32]>>),
+}
+
+/// What is left of a record without its retired field.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Remainder {
+    /// The position of the field among the retired ones.
+    pub field: usize,
+    pub digest: Digest,
+}
+
+/// The setting under which a finding is accepted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Waiver {
+    Frozen,
+    Allowed,
 }
 
 /// The commit that brought a finding in.
@@ -84,40 +129,62 @@ pub struct Introduction {
     /// RFC 3339, in the author's time zone.
     pub date: String,
     pub seconds: i64,
-    /// Whether the finding still stands at the tip.
-    pub live: bool,
 }
 
 impl Finding {
-    /// A finding on a file as a whole, until its maker says where.
-    pub fn new(code: &Arc<Code>, message: String, identity: Digest) -> Self {
+    /// A finding on a file as a whole.
+    pub fn new(code: &Arc<Code>, path: Arc<[u8]>, message: Arc<str>, identity: Digest) -> Self {
         Self {
             code: Arc::clone(code),
-            path: BString::default(),
+            severity: code.severity,
+            path,
             location: Location::default(),
-            pointer: String::new(),
+            pointer: Box::default(),
             message,
             advice: None,
             identity,
-            remainder: None,
-            original: None,
+            subject: Subject::Record,
+            waiver: None,
             citation: None,
             introduction: None,
+            is_live: true,
         }
     }
 
     pub fn help(&self) -> &str {
-        self.advice.as_deref().unwrap_or(&self.code.help)
+        self.advice.as_ref().map_or(&self.code.help, |advice| &advice.help)
     }
 
-    pub fn is_live(&self) -> bool {
-        self.introduction.as_ref().is_none_or(|introduction| introduction.live)
+    pub fn is_unread(&self) -> bool {
+        matches!(self.subject, Subject::Unread(_))
+    }
+
+    /// Whether it fails a run by itself.
+    pub fn fails(&self) -> bool {
+        self.severity == Severity::Error && self.is_live && self.waiver.is_none()
     }
 
     /// Tells findings of one snapshot apart, and orders them for reports.
-    pub fn place(&self) -> (&[u8], usize, usize, &str) {
-        (&self.path, self.location.line, self.location.column, &self.code.name)
+    pub fn place(&self) -> Place<'_> {
+        (&self.path, self.location.line, self.location.column, &self.code.name, self.identity)
     }
+}
+
+/// A finding's path, line, column, code and identity.
+pub type Place<'a> = (&'a [u8], usize, u32, &'a str, Digest);
+
+pub fn sort_by_place(findings: &mut [Finding]) {
+    findings.sort_unstable_by(|one, other| one.place().cmp(&other.place()));
+}
+
+/// Joins lists, without the spare room and the copies of a list that grows.
+pub fn concat(lists: Vec<Vec<Finding>>) -> Vec<Finding> {
+    let total: usize = lists.iter().map(Vec::len).sum();
+    let mut lists = lists.into_iter().filter(|list| !list.is_empty());
+    let mut all = lists.next().unwrap_or_default();
+    all.reserve_exact(total - all.len());
+    lists.for_each(|list| all.extend(list));
+    all
 }
 
 /// Text from a checked file, cut short enough to stand in a message.

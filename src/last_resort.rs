@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout};
 use std::io::Write;
 
-use driftgate::cli::Status;
+use driftgate::Status;
 use mimalloc::MiMalloc;
 
 #[global_allocator]

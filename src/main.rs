@@ -4,5 +4,5 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     last_resort::exit_on_panic();
-    ExitCode::from(driftgate::cli::run() as u8)
+    ExitCode::from(driftgate::run() as u8)
 }

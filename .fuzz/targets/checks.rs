@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &[u8]| oracles::prefilter_changes_nothing(text));
+libfuzzer_sys::fuzz_target!(|text: &[u8]| driftgate::properties::prefilter_changes_nothing(text));

@@ -6,8 +6,8 @@ use super::output::Reporting;
 use super::{Global, Status};
 use crate::engine::{self, Outcome};
 use crate::error::Result;
+use crate::git::{Repo, Snapshot};
 use crate::policy::Policy;
-use crate::source::{Repo, Snapshot};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -24,12 +24,12 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
     let repo = Repo::open()?;
     let outcome = if args.history {
-        let stretch = repo.stretch(&args.revision)?;
-        let policy = Policy::load(
-            &Snapshot::of_commit(&repo.objects, stretch.tip)?,
+        let range = repo.range(&args.revision)?;
+        let policy = Policy::read(
+            &Snapshot::of_commit(&repo.objects, range.tips[0])?,
             global.config()?.as_ref(),
         )?;
-        engine::history(&repo, &stretch, &policy, &progress_bar())?
+        engine::history(&repo, &range, &policy, &progress_bar())?
     } else {
         whole(&Snapshot::of_commit(&repo.objects, repo.resolve(&args.revision)?)?, global)?
     };
@@ -37,7 +37,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
 }
 
 pub(super) fn whole(snapshot: &Snapshot, global: &Global) -> Result<Outcome> {
-    engine::audit(snapshot, &Policy::load(snapshot, global.config()?.as_ref())?)
+    engine::audit(snapshot, &Policy::read(snapshot, global.config()?.as_ref())?)
 }
 
 /// It draws only where standard error is a terminal.

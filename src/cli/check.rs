@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use super::output::Reporting;
 use super::{Global, Status, ci};
+use crate::disk::Disk;
 use crate::engine::{self, Outcome};
 use crate::error::Result;
+use crate::git::{ObjectId, Repo, Snapshot};
 use crate::policy::Policy;
-use crate::source::{Disk, ObjectId, Repo, Snapshot};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -41,7 +42,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
         against(&repo, &Snapshot::of_commit(&repo.objects, head)?, &bases, global)?
     } else {
         let disk = Disk::discover()?;
-        engine::check_paths(&disk, &Policy::load(&disk, global.config()?.as_ref())?, &args.paths)?
+        engine::check_paths(&disk, &Policy::read(&disk, global.config()?.as_ref())?, &args.paths)?
     };
     args.reporting.finish(outcome, global)
 }
@@ -60,12 +61,6 @@ pub(super) fn since(repo: &Repo, base: &str, head: &str, global: &Global) -> Res
     )
 }
 
-pub(super) fn against(
-    repo: &Repo,
-    head: &Snapshot,
-    bases: &[ObjectId],
-    global: &Global,
-) -> Result<Outcome> {
-    let bases = bases.iter().map(|base| Snapshot::of_commit(&repo.objects, *base));
-    engine::gate(head, &bases.collect::<Result<Vec<_>>>()?, global.config()?.as_ref())
+fn against(repo: &Repo, head: &Snapshot, bases: &[ObjectId], global: &Global) -> Result<Outcome> {
+    engine::gate(repo, head, bases, global.config()?.as_ref())
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::source::{ObjectId, Repo};
+use crate::git::{ObjectId, Repo};
 
 pub(super) struct Range {
     pub head: ObjectId,
@@ -18,7 +18,7 @@ pub(super) fn variable(name: &str) -> Option<String> {
 }
 
 /// Git and the hosts write zeros for "no commit".
-pub(super) fn is_zeros(id: &str) -> bool {
+fn is_zeros(id: &str) -> bool {
     id.bytes().all(|byte| byte == b'0')
 }
 
@@ -33,7 +33,7 @@ pub(super) fn range(repo: &Repo) -> Result<Range> {
 }
 
 fn no_base(why: &str) -> Error {
-    Error::new(
+    Error::usage(
         format!("there is no base to compare with: {why}"),
         "Pass `--base REV` in place of `--ci`, or check the whole commit with `driftgate audit`.",
     )
@@ -124,17 +124,21 @@ fn push(
         let default = default.ok_or_else(|| {
             no_base("no earlier commit is given, and no default branch to fork from")
         })?;
-        return since(repo, &format!("refs/remotes/origin/{default}"), head).map_err(|error| Error {
-            remedy: format!("A new branch is compared with `{default}`, so fetch that or pass `--base REV`. {}", error.remedy),
-            ..error
+        return since(repo, &format!("refs/remotes/origin/{default}"), head).map_err(|error| {
+            let remedy = format!(
+                "A new branch is compared with `{default}`, so fetch that or pass `--base REV`. {}",
+                error.remedy
+            );
+            error.with_remedy(remedy)
         });
     };
     // What a branch merged from the default one is old. After a force push, only that may be left.
     let forks = default.and_then(|default| fork_points(repo, default, head));
     match (repo.merge_bases(before, head), forks) {
-        (Ok(bases), forks) => {
-            Ok(Range { head, bases: repo.newest_of(&[bases, forks.unwrap_or_default()].concat())? })
-        }
+        (Ok(bases), forks) => Ok(Range {
+            head,
+            bases: repo.graph()?.newest_of(&[bases, forks.unwrap_or_default()].concat())?,
+        }),
         (Err(_), Some(bases)) => Ok(Range { head, bases }),
         (Err(error), None) => Err(error),
     }

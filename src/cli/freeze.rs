@@ -8,11 +8,12 @@ use rayon::prelude::*;
 
 use super::output::print;
 use super::{Global, save};
-use crate::engine::{seal, walk_scope};
+use crate::disk::Disk;
+use crate::engine::{checksum_to_pin, walk_scope};
 use crate::error::{Error, Result};
-use crate::policy::{CONFIG_NAME, Policy, PolicyFile, Seal, with_pins};
+use crate::policy::{Checksum, Policy, with_pins};
 use crate::report::{count, escape};
-use crate::source::Disk;
+use crate::settings::{CONFIG_NAME, SettingsFile};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -28,23 +29,27 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
     if args.reason.trim().is_empty() {
-        return Err(Error::new("`--reason` is blank", "Say why these files are kept as they are."));
+        return Err(Error::usage(
+            "`--reason` is blank",
+            "Say why these files are kept as they are.",
+        ));
     }
     let disk = Disk::discover()?;
     let location = global.config.clone().unwrap_or_else(|| disk.root.join(CONFIG_NAME));
     let _turn = save::wait_for_turn(&disk.root);
     let saved = read_config(&location)?;
-    let name = if saved.is_some() { disk.name(&location)?.path } else { CONFIG_NAME.into() };
-    let file = PolicyFile::new(name, saved.as_deref().unwrap_or_default().as_bytes());
-    let policy = Policy::load(&disk, Some(&file))?;
+    let name = if saved.is_some() { disk.target(&location)?.path } else { CONFIG_NAME.into() };
+    let file = SettingsFile::new(name, saved.as_deref().unwrap_or_default().as_bytes());
+    let policy = Policy::read(&disk, Some(&file))?;
 
     let paths = files_to_pin(&disk, &policy, &args.paths)?;
-    let seals = paths.par_iter().filter_map(|path| new_seal(&disk, &policy, path).transpose());
-    let seals = seals.collect::<Result<BTreeMap<_, _>>>()?;
-    if !seals.is_empty() {
-        let text = with_pins(&file, &seals, &args.reason)?;
+    let checksums =
+        paths.par_iter().filter_map(|path| new_checksum(&disk, &policy, path).transpose());
+    let checksums = checksums.collect::<Result<BTreeMap<_, _>>>()?;
+    if !checksums.is_empty() {
+        let text = with_pins(&file, &checksums, &args.reason)?;
         // Never save what would not load.
-        Policy::load(&disk, Some(&PolicyFile::new(file.path.clone(), text.as_bytes())))?;
+        Policy::read(&disk, Some(&SettingsFile::new(file.path.clone(), text.as_bytes())))?;
         match saved {
             Some(saved) if saved.starts_with(BYTE_ORDER_MARK) => {
                 save::replace(&location, (BYTE_ORDER_MARK.to_owned() + &text).as_bytes())?
@@ -54,9 +59,9 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
         }
     }
     print(|out| {
-        list_seals(out, &seals)?;
+        list_checksums(out, &checksums)?;
         let config = escape::path(&file.path);
-        match (seals.len(), paths.len() - seals.len()) {
+        match (checksums.len(), paths.len() - checksums.len()) {
             (0, _) => writeln!(out, "Already frozen, so {config} is unchanged."),
             (new, 0) => writeln!(out, "Froze {}. Commit {config}.", count(new, "file")),
             (new, old) => writeln!(
@@ -68,13 +73,13 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
     })
 }
 
-pub(super) fn list_seals(
+pub(super) fn list_checksums(
     out: &mut dyn std::io::Write,
-    seals: &BTreeMap<String, Seal>,
+    checksums: &BTreeMap<String, Checksum>,
 ) -> std::io::Result<()> {
-    seals.iter().try_for_each(|(path, seal)| {
+    checksums.iter().try_for_each(|(path, checksum)| {
         let extent =
-            seal.lines.map(|lines| format!(" ({}, and it may grow)", count(lines, "line")));
+            checksum.lines.map(|lines| format!(" ({}, and it may grow)", count(lines, "line")));
         writeln!(out, "frozen: {}{}", escape::path(path.as_bytes()), extent.unwrap_or_default())
     })
 }
@@ -84,34 +89,33 @@ fn read_config(location: &Path) -> Result<Option<String>> {
     match std::fs::read_to_string(location) {
         Ok(text) => Ok(Some(text)),
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(Error {
-            remedy: "It must be a readable UTF-8 file.".into(),
-            ..Error::io("edit", location, error)
-        }),
+        Err(error) => {
+            Err(Error::io("edit", location, error).with_remedy("It must be a readable UTF-8 file."))
+        }
     }
 }
 
 fn files_to_pin(disk: &Disk, policy: &Policy, given: &[PathBuf]) -> Result<Vec<BString>> {
     let mut paths = Vec::new();
     for path in given {
-        let named = disk.name(path)?;
+        let target = disk.target(path)?;
         let refuse = |why: &str, remedy: &str| {
-            Err(Error::new(format!("`{}` {why}", path.display()), remedy))
+            Err(Error::usage(format!("`{}` {why}", path.display()), remedy))
         };
-        if !named.is_inside {
+        if !target.is_inside {
             return refuse("is outside the repository", "Only its own files can be frozen.");
-        } else if named.is_folder {
-            let files = walk_scope(disk, policy, &named, |path, _| Ok(BString::from(path)))?;
+        } else if target.is_folder {
+            let files = walk_scope(disk, policy, &target, &|path, _| Ok(BString::from(path)))?;
             if files.is_empty() {
                 return refuse("holds no file in scope", "Name the files themselves.");
             }
             paths.extend(files);
-        } else if named.location.is_symlink() {
+        } else if target.location.is_symlink() {
             return refuse("is a symbolic link", "Freeze the file that it points to.");
-        } else if policy.is_own_file(&named.path) {
+        } else if policy.scope.is_settings(&target.path) {
             return refuse("is configuration, not an artifact", "Leave it out.");
         } else {
-            paths.push(named.path);
+            paths.push(target.path);
         }
     }
     paths.sort();
@@ -120,15 +124,17 @@ fn files_to_pin(disk: &Disk, policy: &Policy, given: &[PathBuf]) -> Result<Vec<B
 }
 
 /// Nothing where the file's pin already covers all of it.
-fn new_seal(disk: &Disk, policy: &Policy, path: &BString) -> Result<Option<(String, Seal)>> {
+fn new_checksum(
+    disk: &Disk,
+    policy: &Policy,
+    path: &BString,
+) -> Result<Option<(String, Checksum)>> {
     let name = path.to_str().map_err(|_| {
-        Error::new(format!("TOML cannot spell the name `{path}`"), "Rename the file.")
+        Error::usage(format!("TOML cannot spell the name `{path}`"), "Rename the file.")
     })?;
-    let content = disk
-        .content(path)?
-        .ok_or_else(|| Error::io("read", &disk.location_of(path), "it is gone"))?;
     let pin = policy.pins.get(path);
-    let seal = seal(path, content, pin)?;
-    let is_covered = pin.is_some_and(|pin| pin.seal.lines.is_none() || pin.seal == seal);
-    Ok((!is_covered).then(|| (name.to_owned(), seal)))
+    let checksum = checksum_to_pin(disk, policy, path)?;
+    let is_covered =
+        pin.is_some_and(|pin| pin.checksum.lines.is_none() || pin.checksum == checksum);
+    Ok((!is_covered).then(|| (name.to_owned(), checksum)))
 }

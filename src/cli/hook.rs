@@ -1,16 +1,15 @@
 //! `hook`: works out, from what Git or a hook manager passes, what to check.
 
-use std::collections::HashSet;
 use std::io::Read;
 
 use bstr::ByteSlice;
 
-use super::ci::{is_zeros, variable};
+use super::ci::variable;
 use super::output::Reporting;
 use super::{Global, Status, audit, check};
-use crate::engine::{Mode, Outcome};
+use crate::engine::{Outcome, RefUpdate, check_push};
 use crate::error::{Error, Result};
-use crate::source::{ObjectId, Repo, Snapshot};
+use crate::git::{ObjectId, Repo};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -36,30 +35,26 @@ enum Hook {
     PreReceive,
 }
 
-/// A ref that a push moves.
-struct Update {
-    old: String,
-    new: String,
-}
+/// The fields of the lines that Git passes to a hook.
+const PRE_PUSH_LINE: &[&str] = &["LOCAL-REF", "NEW-ID", "REF", "OLD-ID"];
+const PRE_RECEIVE_LINE: &[&str] = &["OLD-ID", "NEW-ID", "REF"];
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
     let repo = Repo::open()?;
     let outcome = match &args.hook {
         Hook::PreCommit => pre_commit(&repo, global)?,
-        Hook::PrePush { remote, url } => {
-            let updates = read_updates("LOCAL-REF LOCAL-ID REMOTE-REF REMOTE-ID", 3, 1)?;
-            push(
-                &repo,
-                &updates,
-                &remote_tips(&repo, remote.as_deref(), url.as_deref(), &updates)?,
-                global,
-            )?
-        }
-        Hook::PreReceive => push(
+        Hook::PrePush { remote, url } => pre_push(
             &repo,
-            &read_updates("OLD-ID NEW-ID REF", 0, 1)?,
-            &repo.ref_tips("refs/*")?,
+            &read_updates(PRE_PUSH_LINE)?,
+            remote.as_deref(),
+            url.as_deref(),
             global,
+        )?,
+        Hook::PreReceive => check_push(
+            &repo,
+            &read_updates(PRE_RECEIVE_LINE)?,
+            &repo.ref_tips("refs/*")?,
+            global.config()?.as_ref(),
         )?,
     };
     args.reporting.finish(outcome, global)
@@ -68,18 +63,14 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
 fn pre_commit(repo: &Repo, global: &Global) -> Result<Outcome> {
     let range = variable("PRE_COMMIT_FROM_REF").zip(variable("PRE_COMMIT_TO_REF"));
     if let Some(remote) = variable("PRE_COMMIT_REMOTE_NAME") {
-        // The manager gives no range when the push includes a root commit.
-        let (old, new) = range.unwrap_or_else(|| {
-            ("0".into(), variable("PRE_COMMIT_LOCAL_BRANCH").unwrap_or("HEAD".into()))
-        });
-        let updates = [Update { old, new }];
-        let known = remote_tips(
+        let url = variable("PRE_COMMIT_REMOTE_URL");
+        return pre_push(
             repo,
+            &[managed_update(repo, range)?],
             Some(&remote),
-            variable("PRE_COMMIT_REMOTE_URL").as_deref(),
-            &updates,
-        )?;
-        return push(repo, &updates, &known, global);
+            url.as_deref(),
+            global,
+        );
     }
     match range {
         Some((base, head)) => check::since(repo, &base, &head, global),
@@ -91,63 +82,54 @@ fn pre_commit(repo: &Repo, global: &Global) -> Result<Outcome> {
     }
 }
 
+/// The push that a hook manager describes in its variables.
+fn managed_update(repo: &Repo, range: Option<(String, String)>) -> Result<RefUpdate> {
+    // The manager gives no range when the push includes a root commit.
+    let (old, new) = range.unzip();
+    let new = new.or_else(|| variable("PRE_COMMIT_LOCAL_BRANCH")).unwrap_or("HEAD".into());
+    let old = old.map(|old| repo.try_resolve(&old)).transpose()?.flatten();
+    Ok(RefUpdate { old, new: repo.object_named(&new)?.map_or_else(|| repo.resolve(&new), Ok)? })
+}
+
+fn pre_push(
+    repo: &Repo,
+    updates: &[RefUpdate],
+    remote: Option<&str>,
+    url: Option<&str>,
+    global: &Global,
+) -> Result<Outcome> {
+    let mut known = repo.ref_tips(
+        &remote.map_or("refs/remotes/*".into(), |remote| format!("refs/remotes/{remote}/*")),
+    )?;
+    // A remote that was never fetched from is asked what it has.
+    if let Some(address) = url.or(remote).filter(|_| known.is_empty() && !updates.is_empty()) {
+        known = repo.ask_remote_tips(address)?;
+    }
+    check_push(repo, updates, &known, global.config()?.as_ref())
+}
+
 /// Leaves out deletions, which bring nothing in.
-fn read_updates(shape: &str, old_field: usize, new_field: usize) -> Result<Vec<Update>> {
-    let remedy = format!("Run this as the Git hook, which passes lines of `{shape}`.");
+fn read_updates(layout: &[&str]) -> Result<Vec<RefUpdate>> {
+    let remedy = format!("Run this as the Git hook, which passes lines of `{}`.", layout.join(" "));
     let mut input = Vec::new();
     let read = std::io::stdin().read_to_end(&mut input);
-    read.map_err(|error| Error::new(format!("cannot read standard input: {error}"), &remedy))?;
-    let mut updates = Vec::new();
-    for line in input.lines().filter(|line| !line.is_empty()) {
-        // A local ref is given as it was typed, and `main@{1 day ago}` has spaces.
-        let mut fields: Vec<_> = line.rsplitn_str(shape.split(' ').count(), " ").collect();
-        fields.reverse();
-        let id = |field: usize| Some(ObjectId::from_hex(fields.get(field)?).ok()?.to_string());
-        let Some((old, new)) = id(old_field).zip(id(new_field)) else {
-            return Err(Error::new(format!("`{}` is not a ref update", line.as_bstr()), remedy));
-        };
-        updates.extend((!is_zeros(&new)).then_some(Update { old, new }));
-    }
+    read.map_err(|error| Error::usage(format!("cannot read standard input: {error}"), &remedy))?;
+    let parse = |line: &[u8]| {
+        parse_update(line, layout).ok_or_else(|| {
+            Error::usage(format!("`{}` is not a ref update", line.as_bstr()), &remedy)
+        })
+    };
+    let mut updates =
+        input.lines().filter(|line| !line.is_empty()).map(parse).collect::<Result<Vec<_>>>()?;
+    updates.retain(|update| !update.new.is_null());
     Ok(updates)
 }
 
-/// What the remote is known to have. One that was never fetched from is asked.
-fn remote_tips(
-    repo: &Repo,
-    remote: Option<&str>,
-    url: Option<&str>,
-    updates: &[Update],
-) -> Result<Vec<ObjectId>> {
-    let tracked = repo.ref_tips(
-        &remote.map_or("refs/remotes/*".into(), |remote| format!("refs/remotes/{remote}/*")),
-    )?;
-    match url.or(remote) {
-        Some(address) if tracked.is_empty() && !updates.is_empty() => repo.ask_remote_tips(address),
-        _ => Ok(tracked),
-    }
-}
-
-fn push(repo: &Repo, updates: &[Update], known: &[ObjectId], global: &Global) -> Result<Outcome> {
-    let mut outcome = Outcome::new(Mode::Change);
-    let mut checked = HashSet::new();
-    // In a force push the replaced commit may never have been fetched.
-    let replaced =
-        |update: &Update| if is_zeros(&update.old) { None } else { repo.resolve(&update.old).ok() };
-    let known: Vec<_> = known.iter().copied().chain(updates.iter().filter_map(replaced)).collect();
-    for update in updates {
-        let Some(tree) = repo.tree_behind(&update.new)? else { continue };
-        let bases = match repo.resolve(&update.new) {
-            Ok(commit) => repo.push_bases(commit, replaced(update), &known)?,
-            Err(_) => Some(Vec::new()),
-        };
-        if let Some(bases) = bases.filter(|bases| checked.insert((tree, bases.clone()))) {
-            outcome.absorb(check::against(
-                repo,
-                &Snapshot::of_tree(&repo.objects, tree),
-                &bases,
-                global,
-            )?);
-        }
-    }
-    Ok(outcome)
+fn parse_update(line: &[u8], layout: &[&str]) -> Option<RefUpdate> {
+    // Fields are taken from the end, as a local ref is given as it was typed: `main@{1 day ago}`.
+    let field = |name: &str| {
+        line.rsplit_str(" ").nth(layout.iter().rev().position(|field| *field == name)?)
+    };
+    let id = |name: &str| ObjectId::from_hex(field(name)?).ok();
+    Some(RefUpdate { old: Some(id("OLD-ID")?).filter(|old| !old.is_null()), new: id("NEW-ID")? })
 }

@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, HashSet};
 
 use bstr::ByteSlice;
 
-use super::freeze::list_seals;
+use super::freeze::list_checksums;
 use super::output::print;
 use super::{Global, save};
-use crate::engine::{audit, seal};
+use crate::engine::audit;
 use crate::error::{Error, Result};
-use crate::policy::{CONFIG_NAME, Policy, PolicyFile, with_pins};
+use crate::git::{Repo, Snapshot};
+use crate::input::{Content, FileKind, LfsPointer};
+use crate::policy::{Checksum, Policy, with_pins};
 use crate::report::{count, short_line};
-use crate::source::{Repo, Snapshot};
+use crate::settings::{CONFIG_NAME, SettingsFile};
 
 const REASON: &str = "Committed before driftgate was adopted.";
 const TEMPLATE: &str = r#"# The settings of driftgate. `driftgate rules` lists the codes.
@@ -37,7 +39,7 @@ pub(super) fn run(global: &Global) -> Result<()> {
     let root = repo.work_tree()?;
     let location = global.config.clone().unwrap_or_else(|| root.join(CONFIG_NAME));
     if location.symlink_metadata().is_ok() {
-        return Err(Error::new(
+        return Err(Error::usage(
             format!("`{}` already exists", location.display()),
             "Edit it, or pin more files with `driftgate freeze PATH --reason TEXT`.",
         ));
@@ -51,19 +53,22 @@ pub(super) fn run(global: &Global) -> Result<()> {
 
     let carriers: HashSet<_> = findings
         .iter()
-        .filter(|finding| policy.retired_of(&finding.code).is_some())
+        .filter(|finding| policy.rules.retired.iter().any(|rule| rule.id == finding.code.rule()))
         .map(|finding| finding.path.as_bstr())
         .collect();
     let mut seals = BTreeMap::new();
-    for file in head.files(|path| carriers.contains(path.as_bstr()))? {
-        if let (Ok(path), Some(id)) = (file.path.to_str(), file.new) {
-            seals.insert(
-                path.to_owned(),
-                seal(&file.path, objects.content(id, &file.path, usize::MAX)?, None)?,
-            );
+    for (path, id) in head.files(|path| carriers.contains(path.as_bstr()))? {
+        let mut content = objects.content(id, &path)?;
+        if let Some(location) = LfsPointer::parse(content.head())
+            .and_then(|pointer| objects.large_files.locate(&pointer))
+        {
+            content = Content::of_file(&location)?;
+        }
+        if let Ok(name) = path.to_str() {
+            seals.insert(name.to_owned(), Checksum::of(FileKind::of(&path), content)?);
         }
     }
-    let text = with_pins(&PolicyFile::new(CONFIG_NAME, TEMPLATE.as_bytes()), &seals, REASON)?;
+    let text = with_pins(&SettingsFile::new(CONFIG_NAME, TEMPLATE.as_bytes()), &seals, REASON)?;
     save::create(&location, text.as_bytes(), save::PLAIN)?;
 
     let remaining: Vec<_> = findings
@@ -71,7 +76,7 @@ pub(super) fn run(global: &Global) -> Result<()> {
         .filter(|finding| !finding.path.to_str().is_ok_and(|path| seals.contains_key(path)))
         .collect();
     print(|out| {
-        list_seals(out, &seals)?;
+        list_checksums(out, &seals)?;
         remaining.iter().try_for_each(|finding| writeln!(out, "{}", short_line(finding)))?;
         let name =
             global.config.as_deref().map_or(CONFIG_NAME.into(), std::path::Path::to_string_lossy);

@@ -7,8 +7,9 @@ use bstr::ByteSlice;
 use super::output::print;
 use super::save;
 use crate::error::{Error, Result};
+use crate::git::Repo;
 use crate::report::escape;
-use crate::source::Repo;
+use crate::shell;
 
 const MARK: &str = "# Written by `driftgate install`.";
 
@@ -56,7 +57,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
     // All are looked at first, so that a refusal leaves nothing half done.
     for (location, command) in hooks() {
         if location.symlink_metadata().is_ok() && !runs(&location, command) {
-            return Err(Error::new(
+            return Err(Error::usage(
                 format!(
                     "`{}` is someone else's hook, so nothing was installed",
                     location.display()
@@ -91,10 +92,7 @@ fn script(command: &str) -> String {
         .and_then(Path::to_str)
         .filter(|folder| !folder.contains('\n'))
         .unwrap_or("/usr/local/bin");
-    format!(
-        "#!/bin/sh\n{MARK}\nPATH=\"$PATH\":'{}'\nexec {command}\n",
-        folder.replace('\'', r"'\''")
-    )
+    format!("#!/bin/sh\n{MARK}\nPATH=\"$PATH\":{}\nexec {command}\n", shell::quote(folder))
 }
 
 fn runs(location: &Path, command: &str) -> bool {

@@ -16,19 +16,23 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub use self::explain::reference;
 use self::output::{Color, print};
+use crate::disk::Disk;
 use crate::error::{Error, Result};
-use crate::policy::{PolicyFile, syntax};
-use crate::source::Disk;
+use crate::policy::config;
+use crate::settings::SettingsFile;
 
 /// Checks recurse once for each level of a document, and diffs for each level of folders.
 const THREAD_STACK: usize = 8 << 20;
 
+/// The exit status.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
+    /// No finding fails the run.
     Pass = 0,
+    /// A finding does.
     Findings = 1,
+    /// There is no verdict.
     CouldNotCheck = 2,
 }
 
@@ -84,6 +88,7 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// Runs the command line. It is public only for the binary.
 pub fn run() -> Status {
     let Cli { command, global } = Cli::parse();
     dispatch(command, &global).unwrap_or_else(|error| {
@@ -98,7 +103,7 @@ fn dispatch(command: Command, global: &Global) -> Result<Status> {
         .use_current_thread()
         .build_global();
     threads.map_err(|error| {
-        Error::new(format!("cannot start threads: {error}"), "Set RAYON_NUM_THREADS=1.")
+        Error::usage(format!("cannot start threads: {error}"), "Set RAYON_NUM_THREADS=1.")
     })?;
     match command {
         Command::Check(args) => return check::run(&args, global),
@@ -109,7 +114,7 @@ fn dispatch(command: Command, global: &Global) -> Result<Status> {
         Command::Install(args) => install::run(&args),
         Command::Explain { name } => explain::explain(&name, global),
         Command::Rules => explain::list_rules(global),
-        Command::Schema => print(|out| writeln!(out, "{:#}", syntax::schema())),
+        Command::Schema => print(|out| writeln!(out, "{:#}", config::schema())),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe.
             let mut script = Vec::new();
@@ -122,9 +127,9 @@ fn dispatch(command: Command, global: &Global) -> Result<Status> {
 
 impl Global {
     /// The file that `--config` names.
-    fn config(&self) -> Result<Option<Arc<PolicyFile>>> {
+    fn config(&self) -> Result<Option<Arc<SettingsFile>>> {
         let Some(location) = &self.config else { return Ok(None) };
         let bytes = std::fs::read(location).map_err(|error| Error::io("read", location, error))?;
-        Ok(Some(PolicyFile::new(Disk::discover()?.name(location)?.path, &bytes)))
+        Ok(Some(SettingsFile::new(Disk::discover()?.target(location)?.path, &bytes)))
     }
 }

@@ -6,7 +6,7 @@ use super::{Global, Status};
 use crate::engine::{Note, Outcome};
 use crate::error::{Error, Result};
 use crate::finding::Severity;
-use crate::report::{self, Format, Look};
+use crate::report::{self, Format, Style};
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub(super) enum Color {
@@ -16,7 +16,7 @@ pub(super) enum Color {
 }
 
 impl Color {
-    fn look(self, stream: &impl IsTerminal) -> Look {
+    fn style(self, stream: &impl IsTerminal) -> Style {
         let is_set =
             |name| std::env::var_os(name).is_some_and(|value| !value.is_empty() && value != "0");
         let is_capable =
@@ -26,7 +26,7 @@ impl Color {
             Self::Always => true,
             Self::Never => false,
         };
-        Look::of(stream, has_color)
+        Style::of(stream, has_color)
     }
 }
 
@@ -45,12 +45,9 @@ impl Reporting {
         let has_errors = outcome.count(Severity::Error) > 0;
         let fails = has_errors || self.deny_warnings && outcome.count(Severity::Warning) > 0;
         if fails && !has_errors {
-            outcome.notes.push(Note {
-                message: "`--deny-warnings` makes this run fail".to_owned(),
-                citation: None,
-            });
+            outcome.notes.push(Note::new("`--deny-warnings` makes this run fail"));
         }
-        print(|out| report::write(out, &outcome, self.format, global.color.look(&io::stdout())))?;
+        print(|out| report::write(out, &outcome, self.format, global.color.style(&io::stdout())))?;
         let _ = report::write_notes(&mut io::stderr(), &outcome, self.format);
         // The process is about to end, and freeing each finding first only makes it wait.
         std::mem::forget(outcome);
@@ -62,7 +59,7 @@ impl Reporting {
 pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::new(
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::usage(
             format!("cannot write the output: {error}"),
             "Check where it is redirected to.",
         )),
@@ -72,5 +69,5 @@ pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Res
 
 pub(super) fn print_error(error: &Error, color: Color) {
     // With standard error closed, the exit status is all that can be said.
-    let _ = report::write_error(&mut io::stderr(), error, color.look(&io::stderr()));
+    let _ = report::write_error(&mut io::stderr(), error, color.style(&io::stderr()));
 }

@@ -2,76 +2,84 @@
 
 use std::collections::{HashMap, HashSet};
 
-use bstr::ByteSlice;
+use bstr::BString;
 
-use super::frozen::verify_blobs;
-use super::outcome::{Breach, Mode, Note, Outcome};
-use super::scan::scan_blob;
-use crate::checks::{Checker, Goal};
+use super::judge::Judge;
+use super::outcome::{Mode, Note, Outcome};
+use super::pins::{Breach, verify_blobs};
+use super::scan::FileScan;
 use crate::error::Result;
-use crate::finding::Finding;
+use crate::finding::{Finding, concat};
+use crate::git::{ObjectId, Objects, Snapshot};
 use crate::policy::Policy;
-use crate::source::Snapshot;
+use crate::policy::config::Allow;
+use crate::rules::Scanner;
 
 pub fn audit(snapshot: &Snapshot, policy: &Policy) -> Result<Outcome> {
-    let Survey { findings, breaches, files } = survey(snapshot, policy, Goal::Offences, &|_| true)?;
-    let all = findings.iter().chain(breaches.iter().map(|breach| &breach.finding));
-    let notes = unused_allows(policy, all);
-    Ok(Outcome { files, notes, ..Outcome::judge(Mode::Audit, policy, findings, breaches) })
+    let listing = Listing::of(snapshot, policy, &|_| true)?;
+    let findings = listing.scan(|path| policy.rules.for_file(path))?;
+    let findings = Judge::new(policy, &listing.breaches).judge(findings);
+    let notes = unused_allows(policy, &findings);
+    Ok(Outcome { notes, ..Outcome::new(Mode::Audit, findings, listing.files.len()) })
 }
 
-pub(super) struct Survey {
-    pub findings: Vec<Finding>,
+/// The wanted files of a snapshot that are in scope, and the wanted pins that do not hold.
+pub(super) struct Listing<'a> {
+    objects: &'a Objects,
+    files: Vec<(BString, ObjectId)>,
     pub breaches: Vec<Breach>,
-    files: usize,
 }
 
-/// Checks the wanted files that are in scope, and the wanted pins whether in scope or not.
-pub(super) fn survey(
-    snapshot: &Snapshot,
-    policy: &Policy,
-    goal: Goal,
-    wanted: &(dyn Fn(&[u8]) -> bool + Sync),
-) -> Result<Survey> {
-    let objects = snapshot.objects;
-    let is_pinned = |path: &[u8]| policy.pins.contains_key(path.as_bstr());
-    let mut files =
-        snapshot.files(|path| (policy.is_in_scope(path) || is_pinned(path)) && wanted(path))?;
-    objects.fetch_missing(files.iter().filter_map(|file| file.new))?;
+impl<'a> Listing<'a> {
+    pub fn of(
+        snapshot: &Snapshot<'a>,
+        policy: &Policy,
+        wanted: &(dyn Fn(&[u8]) -> bool + Sync),
+    ) -> Result<Self> {
+        let objects = snapshot.objects;
+        // A pin protects its file whether that is in scope or not.
+        let is_pinned = |path: &[u8]| policy.pin_of(path).is_some();
+        let mut files = snapshot
+            .files(|path| wanted(path) && (policy.scope.contains(path) || is_pinned(path)))?;
+        objects.fetch_missing(files.iter().map(|(_, id)| *id))?;
 
-    let pinned: HashMap<_, _> = files
-        .iter()
-        .filter(|file| is_pinned(&file.path))
-        .map(|file| (&file.path, file.new))
-        .collect();
-    let pins = policy.pins.values().filter(|pin| wanted(&pin.path));
-    let pins: Vec<_> = pins.map(|pin| (pin, pinned.get(&pin.path).copied().flatten())).collect();
-    let breaches = verify_blobs(policy, objects, &pins)?;
+        let pinned: HashMap<_, _> = files
+            .iter()
+            .filter(|(path, _)| is_pinned(path))
+            .map(|(path, id)| (path, *id))
+            .collect();
+        let pins = policy.pins.values().filter(|pin| wanted(&pin.path));
+        let pins: Vec<_> = pins.map(|pin| (pin, pinned.get(&pin.path).copied())).collect();
+        let breaches = verify_blobs(policy, objects, &pins)?;
 
-    files.retain(|file| !is_pinned(&file.path) || policy.is_in_scope(&file.path));
-    let findings = objects.in_pack_order(
-        &files,
-        |file| file.new,
-        |file| {
-            file.new.map_or(Ok(Vec::new()), |id| {
-                scan_blob(Checker::new(policy, goal, &file.path), objects, id)
-            })
-        },
-    )?;
-    Ok(Survey { findings: findings.into_iter().flatten().collect(), breaches, files: files.len() })
+        files.retain(|(path, _)| !is_pinned(path) || policy.scope.contains(path));
+        Ok(Self { objects, files, breaches })
+    }
+
+    pub fn scan<'s, S: Scanner>(
+        &'s self,
+        scanner_for: impl Fn(&'s [u8]) -> S + Sync,
+    ) -> Result<Vec<Finding>> {
+        let scan = |(path, id): &'s (BString, ObjectId)| {
+            FileScan { scanner: &scanner_for(path), path }.blob(self.objects, *id)
+        };
+        self.objects.in_pack_order(&self.files, |(_, id)| Some(*id), scan).map(concat)
+    }
 }
 
-fn unused_allows<'a>(policy: &Policy, findings: impl Iterator<Item = &'a Finding>) -> Vec<Note> {
-    let used: HashSet<_> = findings.flat_map(|finding| policy.allows_for(finding)).collect();
-    let unused = policy.allows.iter().enumerate().filter(|(position, _)| !used.contains(position));
-    unused
-        .map(|(position, allow)| Note {
+fn unused_allows(policy: &Policy, findings: &[Finding]) -> Vec<Note> {
+    let used: HashSet<_> =
+        findings.iter().flat_map(|finding| policy.allows.waiving(finding)).collect();
+    let unused =
+        policy.allows.entries.iter().enumerate().filter(|(position, _)| !used.contains(position));
+    let note = |(position, allow): (usize, &Allow)| {
+        let (code, path) = (allow.code.get_ref(), allow.path.get_ref());
+        Note {
             message: format!(
-                "unused `[[allow]]`: `{}` matches nothing in `{}`, so it can be removed",
-                allow.code.get_ref(),
-                allow.path.get_ref()
+                "unused `[[allow]]`: `{code}` matches nothing in `{path}`, so it can be removed"
             ),
-            citation: Some(policy.allow_origin(position).cite("unused")),
-        })
-        .collect()
+            citation: Some(policy.allows.origin(position).cite("unused")),
+        }
+    };
+    unused.map(note).collect()
 }

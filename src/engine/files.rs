@@ -5,78 +5,117 @@ use std::path::{Path, PathBuf};
 use bstr::BString;
 use rayon::prelude::*;
 
-use super::frozen::verify;
+use super::judge::Judge;
 use super::outcome::{Mode, Outcome};
-use super::scan::{scan_file, scan_input};
-use crate::checks::{Checker, Goal};
-use crate::error::Result;
-use crate::finding::Finding;
-use crate::policy::Policy;
-use crate::source::{Disk, Named};
+use super::pins::{Breach, verify};
+use super::scan::{FileScan, Store};
+use crate::disk::{Disk, Target, Untracked, Walk};
+use crate::error::{Error, Result};
+use crate::finding::{Finding, concat};
+use crate::input::{Bytes, Content};
+use crate::policy::{Pin, Policy};
 
-const STANDARD_INPUT: &str = "<stdin>";
+const STANDARD_INPUT: &[u8] = b"<stdin>";
 
+/// A file's path and its findings.
 type Scanned = (BString, Vec<Finding>);
 
 /// The path `-` is standard input.
 pub fn check_paths(disk: &Disk, policy: &Policy, paths: &[PathBuf]) -> Result<Outcome> {
-    let is_input = |path: &&PathBuf| path.as_os_str() == "-";
-    let named = paths.iter().filter(|path| !is_input(path)).map(|path| disk.name(path));
-    let (folders, files): (Vec<_>, Vec<_>) =
-        named.collect::<Result<Vec<_>>>()?.into_iter().partition(|named| named.is_folder);
+    let (dashes, paths): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.as_os_str() == "-");
+    let targets = paths.into_iter().map(|path| disk.target(path)).collect::<Result<Vec<_>>>()?;
+    let mut scanned = scan_targets(disk, policy, &targets)?;
+    if !dashes.is_empty() {
+        let content = Content::of_stream(std::io::stdin(), None, |error| {
+            Error::io("read", Path::new("-"), error)
+        })?;
+        scanned.push((
+            STANDARD_INPUT.into(),
+            scan(policy, STANDARD_INPUT, content, &|| disk.large_files())?,
+        ));
+    }
+    let files = scanned.len();
+    let findings = concat(scanned.into_iter().map(|(_, findings)| findings).collect());
+    let findings = Judge::new(policy, &verify_pins(disk, policy, &targets)?).judge(findings);
+    Ok(Outcome::new(Mode::Files, findings, files))
+}
 
-    let behind_pointer = |pointer| disk.behind_pointer(pointer);
-    let scan = |path: &[u8], location: &Path| -> Result<Scanned> {
-        let checker = Checker::new(policy, Goal::Offences, path);
-        Ok((path.into(), scan_file(checker, location, &behind_pointer)?))
+/// The findings of `bytes`, were they the file at `path`. Waived ones are left out.
+pub fn check_buffer(policy: &Policy, path: &[u8], bytes: Bytes) -> Result<Vec<Finding>> {
+    let content = || Content::of_bytes(bytes.clone());
+    let breach = policy
+        .pin_of(path)
+        .map(|pin| verify(policy, pin, Some(content()), &|| None))
+        .transpose()?;
+    let findings = if policy.scope.is_settings(path) {
+        Vec::new()
+    } else {
+        scan(policy, path, content(), &|| None)?
     };
-    let mut scanned: Vec<Scanned> = files
+    let mut findings = Judge::new(policy, breach.flatten().as_slice()).judge(findings);
+    findings.retain(|finding| finding.waiver.is_none());
+    Ok(findings)
+}
+
+fn scan(policy: &Policy, path: &[u8], content: Content, store: Store) -> Result<Vec<Finding>> {
+    FileScan { scanner: &policy.rules.for_file(path), path }.content(content, store)
+}
+
+/// Each file once, however many targets hold it.
+fn scan_targets(disk: &Disk, policy: &Policy, targets: &[Target]) -> Result<Vec<Scanned>> {
+    let scan_file = |path: &[u8], location: &Path| -> Result<Scanned> {
+        Ok((path.into(), scan(policy, path, Content::of_file(location)?, &|| disk.large_files())?))
+    };
+    let files = targets
         .par_iter()
-        .filter(|file| !policy.is_own_file(&file.path))
-        .map(|file| scan(&file.path, &file.location))
-        .collect::<Result<_>>()?;
-    for folder in &folders {
-        scanned.extend(walk_scope(disk, policy, folder, scan)?);
+        .filter(|target| !target.is_folder && !policy.scope.is_settings(&target.path));
+    let mut scanned: Vec<Scanned> =
+        files.map(|file| scan_file(&file.path, &file.location)).collect::<Result<_>>()?;
+    for folder in targets.iter().filter(|target| target.is_folder) {
+        scanned.extend(walk_scope(disk, policy, folder, &scan_file)?);
     }
-    if paths.iter().any(|path| is_input(&path)) {
-        let checker = Checker::new(policy, Goal::Offences, STANDARD_INPUT.as_bytes());
-        scanned.push((STANDARD_INPUT.into(), scan_input(checker, &behind_pointer)?));
-    }
-    if paths.len() > 1 {
+    if targets.len() > 1 {
         scanned.sort_by(|one, other| one.0.cmp(&other.0));
         scanned.dedup_by(|one, other| one.0 == other.0);
     }
+    Ok(scanned)
+}
 
-    let mut pins: Vec<_> = files.iter().filter_map(|file| policy.pins.get(&file.path)).collect();
-    pins.extend(
-        policy.pins.values().filter(|pin| folders.iter().any(|folder| folder.holds(&pin.path))),
-    );
-    pins.sort_by_key(|pin| &pin.path);
-    pins.dedup_by_key(|pin| &pin.path);
-    let breaches = pins.into_par_iter().filter_map(|pin| {
-        disk.content(&pin.path).and_then(|content| verify(policy, pin, content)).transpose()
-    });
-
-    let files = scanned.len();
-    let findings = scanned.into_iter().flat_map(|(_, findings)| findings).collect();
-    Ok(Outcome {
-        files,
-        ..Outcome::judge(Mode::Files, policy, findings, breaches.collect::<Result<_>>()?)
-    })
+fn verify_pins(disk: &Disk, policy: &Policy, targets: &[Target]) -> Result<Vec<Breach>> {
+    let mut pins: Vec<&Pin> = Vec::new();
+    for target in targets {
+        let from_here = policy.pins.range(target.path.clone()..).map(|(_, pin)| pin);
+        pins.extend(
+            from_here
+                .take_while(|pin| pin.path.starts_with(&target.path))
+                .filter(|pin| target.holds(&pin.path)),
+        );
+    }
+    let verify_file = |pin: &Pin| {
+        let content = disk.content(&pin.path)?;
+        if content.is_none()
+            && disk.checkout()?.map(|checkout| checkout.omits(&pin.path)).transpose()? == Some(true)
+        {
+            return Ok(None);
+        }
+        verify(policy, pin, content, &|| disk.large_files())
+    };
+    pins.into_par_iter().filter_map(|pin| verify_file(pin).transpose()).collect()
 }
 
 /// Visits the folder's files that are in scope. Naming an excluded folder lifts the exclusion.
 pub fn walk_scope<R: Send>(
     disk: &Disk,
     policy: &Policy,
-    folder: &Named,
-    visit: impl Fn(&[u8], &Path) -> Result<R> + Sync,
+    folder: &Target,
+    visit: &(dyn Fn(&[u8], &Path) -> Result<R> + Sync),
 ) -> Result<Vec<R>> {
-    let is_lifted = !folder.path.is_empty() && policy.excludes_folder(&folder.path);
+    let scope = &policy.scope;
+    let is_lifted = !folder.path.is_empty() && scope.excludes_folder(&folder.path);
     let wanted = |path: &[u8], is_folder| match (is_folder, is_lifted) {
-        (true, _) => is_lifted || !policy.excludes_folder(path),
-        (false, true) => policy.is_artifact(path),
-        (false, false) => policy.is_in_scope(path),
+        (true, _) => is_lifted || !scope.excludes_folder(path),
+        (false, true) => scope.is_artifact(path),
+        (false, false) => scope.contains(path),
     };
-    disk.walk(folder, wanted, visit)
+    Walk { wanted: &wanted, untracked: Untracked::UnlessIgnored }.run(disk, folder, visit)
 }

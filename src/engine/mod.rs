@@ -1,25 +1,22 @@
-//! The one pipeline: read, check, subtract the base, waive, sort.
+//! The one pipeline: read, check, subtract the base, judge.
 //!
-//! The hook, the gate and the audit differ only in which files they hand it.
+//! The hooks, the gate and the audits differ only in which files they hand it.
 
 mod audit;
 mod compare;
 mod files;
-mod frozen;
 mod gate;
 mod history;
-mod lineage;
-mod liveness;
-mod log_versions;
-mod loosened;
+mod judge;
 mod outcome;
-mod pairing;
+mod pins;
+mod push;
 mod scan;
-mod sides;
 
 pub use self::audit::audit;
-pub use self::files::{check_paths, walk_scope};
-pub use self::frozen::seal;
+pub use self::files::{check_buffer, check_paths, walk_scope};
 pub use self::gate::gate;
 pub use self::history::history;
-pub use self::outcome::{Mode, Note, Outcome, Waiver};
+pub use self::outcome::{Mode, Note, Outcome};
+pub use self::pins::checksum_to_pin;
+pub use self::push::{RefUpdate, check_push};

@@ -1,84 +1,85 @@
-//! Pins: the hashes that accept a file as history and protect it.
+//! Pins: `[[frozen]]` entries, which waive a file's findings and protect its content.
 
 use std::sync::Arc;
 
-use bstr::{BString, ByteSlice};
-use sha2::{Digest, Sha256};
+use bstr::BString;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 
-use super::origin::{Origin, PolicyFile};
-use super::patterns::unrooted;
-use super::syntax::Frozen;
-use crate::document::{Format, parse_json};
+use super::Checksum;
+use super::config::Frozen;
 use crate::error::Result;
+use crate::finding::{Finding, Subject};
+use crate::input::{FileKind, parse_sha256};
+use crate::settings::{Origin, SettingsFile, unrooted};
 
-/// What a pin holds of a file's content.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Seal {
-    pub sha256: String,
-    /// Only this many lines are sealed, so the file may grow.
-    pub lines: Option<usize>,
-}
-
-impl Seal {
-    /// Seals all of the text, less a log's last line if its writer is still in the middle of it.
-    pub fn of(path: &[u8], text: &[u8]) -> Self {
-        let lines = (Format::of(path) == Format::JsonLines).then(|| {
-            let is_unfinished = |line: &[u8]| !line.ends_with(b"\n") && parse_json(line).is_err();
-            text.lines().count()
-                - usize::from(text.lines_with_terminator().next_back().is_some_and(is_unfinished))
-        });
-        Self { sha256: hash(text, lines), lines }
-    }
-
-    pub fn holds_for(&self, text: &[u8]) -> bool {
-        hash(text, self.lines) == self.sha256
-    }
-
-    pub fn covers(&self, line: usize) -> bool {
-        self.lines.is_none_or(|lines| line <= lines)
-    }
-}
-
-fn hash(text: &[u8], lines: Option<usize>) -> String {
-    let mut hasher = Sha256::new();
-    let mut after_last = text.len();
-    if let Some(lines) = lines {
-        after_last = text.lines_with_terminator().take(lines).map(<[u8]>::len).sum();
-    }
-    let sealed = &text[..after_last];
-    for (index, stretch) in sealed.split_str("\r\n").enumerate() {
-        hasher.update(if index == 0 { "" } else { "\n" });
-        hasher.update(stretch);
-    }
-    // A log's last line gains its line end when the log grows.
-    if lines.is_some() && sealed.last().is_some_and(|byte| *byte != b'\n') {
-        hasher.update("\n");
-    }
-    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Pin {
     pub path: BString,
-    pub seal: Seal,
+    pub checksum: Checksum,
     pub origin: Origin,
 }
 
 impl Pin {
-    pub(super) fn new(file: &Arc<PolicyFile>, frozen: &Frozen) -> Result<Self> {
-        file.filled("reason", &frozen.reason)?;
-        let path = BString::from(unrooted(file.filled("path", &frozen.path)?));
+    pub(super) fn new(file: &Arc<SettingsFile>, frozen: &Frozen) -> Result<Self> {
+        file.non_blank("reason", &frozen.reason)?;
+        let path = BString::from(unrooted(file.non_blank("path", &frozen.path)?));
         let remedy = "Remove this entry, and let `driftgate freeze` write it.";
-        let sha256 = frozen.sha256.get_ref().to_ascii_lowercase();
-        if sha256.len() != 64 || !sha256.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        let Some(sha256) = parse_sha256(frozen.sha256.get_ref()) else {
             return Err(file.origin(&frozen.sha256).error("`sha256` is not 64 hex digits", remedy));
-        }
+        };
         if let Some(lines) = &frozen.lines
-            && Format::of(&path) != Format::JsonLines
+            && !Checksum::may_grow(FileKind::of(&path))
         {
-            return Err(file.origin(lines).error("`lines` is only for JSON Lines files", remedy));
+            return Err(file
+                .origin(lines)
+                .error("`lines` is only for logs that are not compressed", remedy));
         }
-        let seal = Seal { sha256, lines: frozen.lines.as_ref().map(|lines| *lines.get_ref()) };
-        Ok(Self { path, seal, origin: file.origin(&frozen.path) })
+        let checksum =
+            Checksum { sha256, lines: frozen.lines.as_ref().map(|lines| *lines.get_ref()) };
+        Ok(Self { path, checksum, origin: file.origin(&frozen.path) })
+    }
+
+    /// Every entry of an invalid configuration that still has a path and a hash.
+    pub(super) fn salvage(file: &Arc<SettingsFile>) -> Vec<Self> {
+        // The parser can lose all that follows a syntax error. So the text is also read with each
+        // line blanked that is no TOML by itself, which keeps the offsets of the others.
+        let blank_if_invalid = |line: &str| match DeTable::parse(line) {
+            Ok(_) => line.to_owned(),
+            Err(_) => " ".repeat(line.len() - 1) + "\n",
+        };
+        let valid_lines: String = file.text.split_inclusive('\n').map(blank_if_invalid).collect();
+        [&file.text, &valid_lines]
+            .into_iter()
+            .flat_map(|text| Self::read_leniently(file, text))
+            .collect()
+    }
+
+    fn read_leniently(file: &Arc<SettingsFile>, text: &str) -> Vec<Self> {
+        let (root, _errors) = DeTable::parse_recoverable(text);
+        let entries = root.get_ref().get("frozen").and_then(|entries| entries.get_ref().as_array());
+        let read = |entry: &Spanned<DeValue>| {
+            let text = |key: &str| entry.get_ref().get(key)?.get_ref().as_str();
+            let lines = entry.get_ref().get("lines").and_then(|lines| lines.get_ref().as_integer());
+            let lines =
+                lines.and_then(|lines| usize::from_str_radix(lines.as_str(), lines.radix()).ok());
+            let checksum = Checksum { sha256: parse_sha256(text("sha256")?)?, lines };
+            Some(Self {
+                path: unrooted(text("path")?).into(),
+                checksum,
+                origin: file.origin(entry),
+            })
+        };
+        entries.into_iter().flat_map(|entries| entries.iter()).filter_map(read).collect()
+    }
+
+    /// Whether the finding lies in the pinned part of the file.
+    pub fn covers(&self, finding: &Finding) -> bool {
+        let Some(lines) = self.checksum.lines else { return true };
+        match &finding.subject {
+            // What was not read may lie past the pinned lines, unless its hash shows otherwise.
+            Subject::Unread(sha256) => sha256.as_deref() == Some(&self.checksum.sha256),
+            _ => finding.location.line <= lines,
+        }
     }
 }

@@ -2,22 +2,22 @@
 
 use std::io::{self, Write};
 
-use super::diagnostic::{Look, write_finding, write_note};
+use super::draw::{Style, write_finding, write_note};
 use super::summary::{self, Table};
 use crate::engine::Outcome;
 
 const MOST_SHOWN: usize = 20;
 
-pub(super) fn write(out: &mut dyn Write, outcome: &Outcome, look: Look) -> io::Result<()> {
+pub(super) fn write(out: &mut dyn Write, outcome: &Outcome, style: Style) -> io::Result<()> {
     for finding in super::most_pressing(&outcome.findings, MOST_SHOWN) {
-        write_finding(out, finding, look)?;
+        write_finding(out, finding, style)?;
         writeln!(out)?;
     }
     if let Some(rest @ 1..) = outcome.findings.len().checked_sub(MOST_SHOWN) {
         writeln!(out, "… and {rest} more. `--format short` lists them all.\n")?;
     }
     for note in &outcome.notes {
-        write_note(out, note, look)?;
+        write_note(out, note, style)?;
         writeln!(out)?;
     }
     for table in summary::tables(outcome) {

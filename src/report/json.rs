@@ -25,7 +25,7 @@ struct Finding<'a> {
     severity: &'a str,
     path: Cow<'a, str>,
     line: usize,
-    column: usize,
+    column: u32,
     pointer: &'a str,
     message: &'a str,
     help: &'a str,
@@ -55,7 +55,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let findings =
         super::with_fingerprints(&outcome.findings).map(|(finding, fingerprint)| Finding {
             code: &finding.code.name,
-            severity: finding.code.severity.as_str(),
+            severity: finding.severity.as_str(),
             path: finding.path.to_str_lossy(),
             line: finding.location.line,
             column: finding.location.column,
@@ -67,7 +67,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
                 commit: &introduction.commit,
                 author: &introduction.author,
                 date: &introduction.date,
-                live: introduction.live,
+                live: finding.is_live,
             }),
         });
     let summary = Summary {

@@ -44,7 +44,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             finding.location.line,
             finding.location.column
         );
-        let (severity, code) = (finding.code.severity.as_str(), &finding.code.name);
+        let (severity, code) = (finding.severity.as_str(), &finding.code.name);
         writeln!(
             out,
             "| {} | {severity} | `{code}` | {} |",

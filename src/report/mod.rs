@@ -1,6 +1,6 @@
 //! Writes an outcome in each format. Text from checked files passes through [`escape`] on its way.
 
-mod diagnostic;
+mod draw;
 pub mod escape;
 mod github;
 mod gitlab;
@@ -14,10 +14,10 @@ mod summary;
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-pub use self::diagnostic::{Look, write_error};
+pub use self::draw::{Style, write_error};
 pub use self::short::line as short_line;
 pub use self::summary::count;
-use crate::document::{combine, digest_bytes};
+use crate::digest::{combine, digest_bytes};
 use crate::engine::Outcome;
 use crate::finding::{Finding, Severity};
 
@@ -39,9 +39,14 @@ pub enum Format {
     Markdown,
 }
 
-pub fn write(out: &mut dyn Write, outcome: &Outcome, format: Format, look: Look) -> io::Result<()> {
+pub fn write(
+    out: &mut dyn Write,
+    outcome: &Outcome,
+    format: Format,
+    style: Style,
+) -> io::Result<()> {
     match format {
-        Format::Human => human::write(out, outcome, look),
+        Format::Human => human::write(out, outcome, style),
         Format::Short => short::write(out, outcome),
         Format::Json => json::write(out, outcome),
         Format::Sarif => sarif::write(out, outcome),
@@ -65,7 +70,9 @@ pub fn write_notes(out: &mut dyn Write, outcome: &Outcome, format: Format) -> io
 fn with_fingerprints(findings: &[Finding]) -> impl Iterator<Item = (&Finding, String)> {
     let mut seen: HashMap<_, u128> = HashMap::with_capacity(findings.len());
     findings.iter().map(move |finding| {
-        let record = combine(finding.identity, digest_bytes(&finding.path));
+        // The identity of unread content depends on where it is stored.
+        let identity = if finding.is_unread() { 0 } else { finding.identity };
+        let record = combine(identity, digest_bytes(&finding.path));
         let repeats = seen.entry(record).and_modify(|repeats| *repeats += 1).or_default();
         (finding, format!("{:032x}", combine(record, *repeats)))
     })
@@ -73,15 +80,14 @@ fn with_fingerprints(findings: &[Finding]) -> impl Iterator<Item = (&Finding, St
 
 /// For formats with room for only some: what fails the run comes first.
 fn most_pressing(findings: &[Finding], limit: usize) -> Vec<&Finding> {
-    let fails = |finding: &&Finding| finding.is_live() && finding.code.severity == Severity::Error;
-    let others = findings.iter().filter(|finding| !fails(finding));
-    findings.iter().filter(fails).chain(others).take(limit).collect()
+    let others = findings.iter().filter(|finding| !finding.fails());
+    findings.iter().filter(|finding| finding.fails()).chain(others).take(limit).collect()
 }
 
 /// Picks a host's word for an error, a warning, or a finding that history left behind.
 fn level<T>(finding: &Finding, [error, warning, gone]: [T; 3]) -> T {
-    match finding.code.severity {
-        _ if !finding.is_live() => gone,
+    match finding.severity {
+        _ if !finding.is_live => gone,
         Severity::Error => error,
         _ => warning,
     }
@@ -89,8 +95,8 @@ fn level<T>(finding: &Finding, [error, warning, gone]: [T; 3]) -> T {
 
 /// The message, and for history the commit.
 fn headline(finding: &Finding) -> std::borrow::Cow<'_, str> {
-    let Some(introduction) = &finding.introduction else { return finding.message.as_str().into() };
-    let state = if introduction.live { "still live" } else { "gone now" };
+    let Some(introduction) = &finding.introduction else { return (*finding.message).into() };
+    let state = if finding.is_live { "still live" } else { "gone now" };
     let (commit, day) = (&introduction.commit[..12], summary::day(introduction));
     format!("{} (added in {commit} by {} on {day}, {state})", finding.message, introduction.author)
         .into()

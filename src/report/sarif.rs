@@ -73,7 +73,6 @@ fn results<S: Serializer>(
 ) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(findings.iter().map(|(finding, fingerprint)| {
         let location = &finding.location;
-        let width = location.excerpt.as_ref().map_or(0, |excerpt| excerpt.text[excerpt.marked.clone()].chars().count());
         json!({
             "ruleId": finding.code.name,
             "level": super::level(finding, ["error", "warning", "note"]),
@@ -83,8 +82,8 @@ fn results<S: Serializer>(
                 "region": {
                     "startLine": location.line,
                     "startColumn": location.column,
-                    "endLine": location.line,
-                    "endColumn": location.column + width,
+                    "endLine": location.end_line(),
+                    "endColumn": location.end_column,
                 },
             }}],
             "partialFingerprints": {"driftgate/v1": fingerprint},

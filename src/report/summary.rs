@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use bstr::ByteSlice;
 
 use super::escape;
-use crate::engine::{Mode, Note, Outcome, Waiver};
-use crate::finding::{Finding, Introduction, Severity};
+use crate::engine::{Mode, Note, Outcome};
+use crate::finding::{Finding, Introduction, Severity, Waiver};
 
 const MOST_FOLDERS: usize = 15;
 const MOST_MONTHS: usize = 24;
@@ -54,7 +54,7 @@ pub(super) fn line(outcome: &Outcome) -> String {
         Mode::History { .. } => {
             parts.push(format!(
                 "{} gone",
-                outcome.findings.iter().filter(|finding| !finding.is_live()).count()
+                outcome.findings.iter().filter(|finding| !finding.is_live).count()
             ));
         }
         Mode::Files | Mode::Audit => {}
@@ -69,9 +69,8 @@ pub(super) struct Table {
     pub rows: Vec<(String, [usize; 4])>,
 }
 
-fn all_findings(outcome: &Outcome) -> impl Iterator<Item = (Option<Waiver>, &Finding)> {
-    let waived = outcome.waived.iter().map(|(waiver, finding)| (Some(*waiver), finding));
-    outcome.findings.iter().map(|finding| (None, finding)).chain(waived)
+fn all_findings(outcome: &Outcome) -> impl Iterator<Item = &Finding> {
+    outcome.findings.iter().chain(&outcome.waived)
 }
 
 /// By code and by folder. Only an audit that found something has them.
@@ -105,9 +104,9 @@ fn tally<'a>(
     group_of: impl Fn(&'a Finding) -> &'a [u8],
 ) -> Vec<(String, [usize; 4])> {
     let mut groups: BTreeMap<&[u8], [usize; 4]> = BTreeMap::new();
-    for (waiver, finding) in all_findings(outcome) {
-        let column = match waiver {
-            _ if !finding.is_live() => 3,
+    for finding in all_findings(outcome) {
+        let column = match finding.waiver {
+            _ if !finding.is_live => 3,
             None => 0,
             Some(Waiver::Frozen) => 1,
             Some(Waiver::Allowed) => 2,
@@ -123,7 +122,7 @@ fn tally<'a>(
 /// New findings by month, waived ones too, and the date of the latest. Empty without history.
 pub(super) fn chart(outcome: &Outcome) -> Vec<String> {
     let introductions =
-        || all_findings(outcome).filter_map(|(_, finding)| finding.introduction.as_deref());
+        || all_findings(outcome).filter_map(|finding| finding.introduction.as_deref());
     let Some(latest) = introductions().max_by_key(|introduction| introduction.seconds) else {
         return Vec::new();
     };

@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use driftgate::policy::Policy;
-
 use crate::support::{CONFIG, Repo, project};
 
 fn read(path: &str) -> String {
@@ -11,34 +9,33 @@ fn read(path: &str) -> String {
 }
 
 #[test]
-fn generated_pages_are_current() {
-    let reference = driftgate::cli::reference(&Policy::built_in().unwrap());
-    for (path, text) in [
-        ("docs/findings.md", reference),
-        ("docs/driftgate.schema.json", Repo::new().run("schema").stdout),
-    ] {
-        if std::env::var_os("UPDATE_DOCS").is_some() {
-            fs::write(project(path), &text).unwrap();
-        }
-        assert_eq!(read(path), text, "run the tests with UPDATE_DOCS=1");
+fn the_schema_is_current() {
+    let (path, text) = ("docs/driftgate.schema.json", Repo::new().run("schema").stdout);
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(project(path), &text).unwrap();
     }
+    assert_eq!(read(path), text, "run the tests with UPDATE_DOCS=1");
 }
 
 #[test]
 fn explain_says_what_the_reference_says() {
-    let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let (repo, policy) = (Repo::new(), Policy::built_in().unwrap());
-    let reference = driftgate::cli::reference(&policy);
-    let codes = policy.codes.iter().map(|code| (&code.name, [&code.detail, &code.help]));
-    let tokens = policy.vocabularies.iter().flat_map(|vocabulary| &vocabulary.tokens);
-    for (name, texts) in
-        codes.chain(tokens.map(|token| (&token.name, [&token.meaning.summary, &token.meaning.fix])))
-    {
-        let explained = one_line(&repo.run(&format!("explain {name}")).succeeds().stdout);
-        assert!(
-            texts.iter().all(|text| explained.contains(*text) && reference.contains(*text)),
-            "{name}"
-        );
+    let repo = Repo::new();
+    let explain = |name: &str| {
+        let explained = repo.run(&format!("explain {name}")).succeeds().stdout;
+        explained.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    let reference = read("docs/findings.md");
+    for code in repo.codes() {
+        let section = reference.split(&format!("### `{code}`")).nth(1).unwrap();
+        let mut paragraphs = section.split("\n\n").skip(1).take(2);
+        assert!(paragraphs.all(|paragraph| explain(&code).contains(paragraph.trim())), "{code}");
+    }
+    let rows: Vec<_> = reference.lines().filter(|line| line.starts_with("| `RELAY_")).collect();
+    assert_eq!(rows.len(), 8);
+    for row in rows {
+        let cells: Vec<_> = row.split('|').map(|cell| cell.trim_matches([' ', '`'])).collect();
+        let explained = explain(cells[1]);
+        assert!(cells.iter().all(|cell| explained.contains(cell)), "{row}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! `freeze` and `init`, and the pins that they write.
 
-use crate::support::{CHANGED, CONFIG, EMITTED, Repo, UNKNOWN, fresh, old};
+use crate::support::{CHANGED, CONFIG, EMITTED, Repo, UNKNOWN, fresh, old, project};
 
 #[test]
 fn freeze_keeps_the_layout_and_repeats_without_change() {
@@ -90,18 +90,17 @@ fn init_freezes_only_committed_files_with_the_retired_field() {
     repo.refuses("init", "already exists");
 }
 
-/// A configuration as the first release wrote it. Every later release must read it the same way.
+/// Files as commit 61bfca1 wrote and read them. Every later release must read them the same way.
 #[test]
-fn stored_pins_keep_their_meaning() {
+fn stored_settings_keep_their_meaning() {
     let repo = Repo::new();
-    repo.write("a.json", "{\"protocol_action_packet\": 1}")
-        .write("b.jsonl", "{\"protocol_action_packet\": 1}\r\n{}\r\n");
-    let pins = "[[frozen]]\npath = \"a.json\"\nsha256 = \"b7ef8b246e19d28bc170bbd7f3d46b822321d8942ac25a6452184b1b429ea4ed\"\nreason = \"Kept.\"\n\n\
-                [[frozen]]\npath = \"b.jsonl\"\nsha256 = \"0626051dcd2e6713ed11d0c1dbceeaaaa19c7fb3ba8b1d15693fe80477726db3\"\nlines = 1\nreason = \"Kept.\"\n";
-    assert_eq!(
-        repo.write(CONFIG, pins).run("check --format json").succeeds().json()["summary"]["waived"],
-        2
-    );
+    repo.copy_in(&project("fixtures/stored/version-1")).commit();
+    for command in ["check", "audit"] {
+        let report =
+            repo.run(&format!("{command} --format json --deny-warnings")).succeeds().json();
+        assert_eq!(report["summary"]["waived"], 6);
+    }
+    repo.write("notes.log", "started\nagain\n").expect("check", &[CHANGED]);
 }
 
 #[test]
@@ -124,6 +123,7 @@ fn a_line_that_is_still_being_written_is_not_pinned() {
 fn the_pins_of_an_invalid_base_still_hold() {
     let repo = Repo::new();
     repo.write("a.json", fresh(1)).run("freeze a.json --reason kept").succeeds();
-    repo.write(CONFIG, format!("typo = 1\n{}", repo.read(CONFIG))).commit();
+    let pins = repo.read(CONFIG) + "owner = 'ops'\n[[frozen]]\npath = 'b.json'\n";
+    repo.write(CONFIG, format!("<<<<<<< HEAD\n{pins}")).commit();
     repo.write(CONFIG, "").write("a.json", fresh(2)).stage().expect("check --staged", &[CHANGED]);
 }

@@ -89,5 +89,8 @@ fn a_merge_may_keep_both_copies_or_undo_a_removal() {
     repo.write("log.jsonl", middle + &old(1)).commit();
     repo.git("merge -q --no-commit side && git checkout main -- a.json");
     repo.commit();
-    assert_eq!(column(&repo.expect("audit --history", &[EMITTED; 3]), "live"), [true; 3]);
+    // The merge holds one more copy than either parent, so it brought that one in.
+    let findings = repo.expect("audit --history", &[EMITTED; 3]);
+    assert_eq!(column(&findings, "live"), [true; 3]);
+    assert_eq!(findings[2]["commit"], repo.git("rev-parse HEAD"));
 }

@@ -48,8 +48,8 @@ fn loose_json_is_read() {
 fn each_line_of_a_log_stands_alone() {
     let repo = Repo::new();
     repo.write("a.ndjson", format!("{}\n{{\"cut\n{{\"{FIELD}\n\0\n{}", old(1), old(2).trim()));
-    let findings = repo.expect("check", &[EMITTED, UNREADABLE, UNREADABLE, EMITTED]);
-    assert_eq!(column(&findings, "line"), [1, 4, 5, 6]);
+    let findings = repo.expect("check", &[EMITTED, UNREADABLE, EMITTED]);
+    assert_eq!(column(&findings, "line"), [1, 4, 6]);
 }
 
 #[test]
@@ -76,10 +76,8 @@ fn nesting_is_read_up_to_the_limit() {
 #[test]
 fn a_document_or_line_over_the_limit_is_refused() {
     let repo = Repo::new();
-    for (name, codes) in
-        [("a.json", &[UNREADABLE][..]), ("a.jsonl", &[EMITTED, UNREADABLE, EMITTED])]
-    {
-        repo.write(name, old(1));
+    for (name, codes) in [("a.json", &[UNREADABLE][..]), ("a.jsonl", &[EMITTED, UNREADABLE])] {
+        repo.write(name, old(1) + &fresh(2));
         let mut file = File::options().append(true).open(repo.path.join(name)).unwrap();
         file.set_len((1 << 30) + 1000).unwrap();
         write!(file, "\n{}", old(2)).unwrap();
@@ -90,7 +88,7 @@ fn a_document_or_line_over_the_limit_is_refused() {
 
 #[test]
 fn a_line_is_read_once_wherever_the_pieces_of_its_log_meet() {
-    const PIECE: usize = 8 << 20;
+    const PIECE: usize = (64 + 256) << 10;
     let repo = Repo::new();
     for start in [PIECE - 9, PIECE - 1, PIECE, PIECE + 1, 2 * PIECE + 9] {
         repo.write("a.jsonl", format!("{}\n{}{}", " ".repeat(start - 1), old(1), old(2).trim()));
@@ -170,14 +168,29 @@ fn an_lfs_pointer_is_read_from_the_store() {
 }
 
 #[test]
-fn utf8_appended_to_a_utf16_log_is_read() {
-    let wide = format!("\u{feff}{}", fresh(1)).encode_utf16().flat_map(u16::to_le_bytes).collect();
+fn utf8_appended_to_a_utf16_log_is_not_a_pass() {
+    let wide: Vec<_> =
+        format!("\u{feff}{}", fresh(1)).encode_utf16().flat_map(u16::to_le_bytes).collect();
     let repo = Repo::new();
-    assert_eq!(
-        repo.write("a.jsonl", [wide, old(2).into_bytes()].concat()).expect("check", &[EMITTED])[0]
-            ["line"],
-        2
-    );
+    let findings =
+        repo.write("a.jsonl", [&wide, old(2).as_bytes()].concat()).expect("check", &[UNREADABLE]);
+    assert!(findings[0]["message"].as_str().unwrap().contains("mixes encodings"));
+    repo.write("a.jsonl", [&wide, fresh(2).as_bytes()].concat()).expect("check", &[]);
+}
+
+#[test]
+fn a_record_of_a_log_may_span_lines() {
+    let pretty =
+        |line: String| format!("{:#}\n", serde_json::from_str::<serde_json::Value>(&line).unwrap());
+    let repo = Repo::new();
+    repo.write("a.jsonl", old(1)).commit();
+    repo.write(
+        "a.jsonl",
+        format!("{}\0\0\0\0\x1e{{\"torn\": [\n{}", pretty(old(1)), pretty(old(2))),
+    )
+    .stage();
+    assert_eq!(column(&repo.expect("check", &[EMITTED; 2]), "line"), [3, 10]);
+    assert_eq!(column(&repo.expect("check --staged", &[EMITTED]), "line"), [10]);
 }
 
 #[test]

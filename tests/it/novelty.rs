@@ -1,6 +1,8 @@
 //! What "new" means, for the staged check and the gate.
 
-use crate::support::{EMITTED, FIELD, Repo, STRIPPED, UNREADABLE, column, fresh, old};
+use crate::support::{
+    CONFIG, EMITTED, FIELD, Repo, STRIPPED, UNKNOWN, UNREADABLE, column, fresh, old,
+};
 
 #[test]
 fn the_index_counts_and_the_work_tree_does_not() {
@@ -130,4 +132,53 @@ fn a_file_and_a_folder_may_trade_places() {
         .expect("check --staged", &[EMITTED]);
     repo.commit();
     repo.expect("check --base HEAD~1", &[EMITTED]);
+}
+
+#[test]
+fn a_record_that_leaves_an_allowed_path_is_new() {
+    let repo = Repo::new();
+    repo.write(
+        CONFIG,
+        format!("allow = [{{ path = 'rejects', code = '{EMITTED}', reason = 'Inputs.' }}]"),
+    );
+    repo.write("rejects/a.json", old(1)).write("b.json", old(2)).commit();
+    repo.git("mv b.json rejects/ && git mv rejects/a.json a.json");
+    assert_eq!(column(&repo.expect("check --staged", &[EMITTED]), "path"), ["a.json"]);
+}
+
+#[test]
+fn what_was_not_read_cancels_nothing_else() {
+    let repo = Repo::new();
+    let store_oversized = |hash: &str| {
+        let (hash, size) = (hash.repeat(32), (1 << 30) + 1);
+        let object = format!(".git/lfs/objects/{0}/{0}/{hash}", &hash[..2]);
+        std::fs::File::create(repo.write(&object, "").path.join(&object))
+            .unwrap()
+            .set_len(size)
+            .unwrap();
+        repo.write(
+            "a.json",
+            format!("version https://git-lfs.github.com/spec/v1\noid sha256:{hash}\nsize {size}\n"),
+        );
+    };
+    store_oversized("ab");
+    repo.commit();
+    repo.git("mv a.json b.json");
+    repo.expect("check --staged", &[]);
+    store_oversized("cd");
+    repo.git("rm -qf b.json");
+    repo.stage().expect("check --staged", &[UNREADABLE]);
+}
+
+#[test]
+fn a_baton_is_one_record_and_its_tombstone_needs_a_reason() {
+    let baton = |leg: u32, tombstone: &str| {
+        format!(r#"{{"schema": "fak.relay.baton.v1", "leg": {leg}, "tombstone": {tombstone}}}"#)
+    };
+    let repo = Repo::new();
+    repo.write("a.json", baton(1, "{}"))
+        .write("b.json", baton(1, "null"))
+        .expect("check", &[UNKNOWN]);
+    repo.commit();
+    repo.write("a.json", baton(2, "{}")).stage().expect("check --staged", &[UNKNOWN]);
 }

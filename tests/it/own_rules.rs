@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::support::{CONFIG, EMITTED, LOOSENED, Repo, UNKNOWN, old, project};
+use crate::support::{CONFIG, EMITTED, Repo, UNKNOWN, old, project};
 
 #[test]
 fn a_retired_field_gets_every_check() {
@@ -39,12 +39,7 @@ fn a_vocabulary_follows_its_markdown_table() {
     repo.write("docs/jobs.md", format!("{table}| JOB_LOST | It vanished. |\n"))
         .stage()
         .expect("check", &[]);
-    assert!(
-        repo.expect("check --staged", &[LOOSENED])[0]["message"]
-            .as_str()
-            .unwrap()
-            .ends_with("docs/jobs.md:4")
-    );
+    repo.expect("check --staged", &[]);
 }
 
 #[test]

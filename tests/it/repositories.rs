@@ -1,6 +1,6 @@
 //! Repositories as Git makes them.
 
-use crate::support::{EMITTED, Repo, column, fresh, old};
+use crate::support::{EMITTED, Repo, column, fresh, old, say_skipped};
 
 /// The staged check, the gate and both audits, after `setup` has run.
 fn works_in(repo: &Repo, setup: &str) {
@@ -34,9 +34,10 @@ fn sha256() {
 
 #[test]
 fn reftable() {
-    // Git has this format since 2.45.
     if Repo::new().sh("git init -h").transcript().contains("ref-format") {
         works_in(&Repo::with_options("--ref-format=reftable"), "true");
+    } else {
+        say_skipped("reftable, which needs Git 2.45");
     }
 }
 
@@ -142,4 +143,78 @@ fn a_large_log_that_is_cut_short_in_the_store_is_not_a_pass() {
     let stored = std::fs::read(repo.path.join(&object)).unwrap();
     repo.sh(&format!("rm -f {object}")).succeeds();
     repo.write(&object, &stored[..stored.len() - 99]).refuses("check --staged", "git fsck");
+}
+
+/// Audits with each of these bytes of the file damaged in turn, and then with the file cut at each.
+fn damage_never_passes(repo: &Repo, file: &str, offsets: impl Iterator<Item = usize>) {
+    let whole = std::fs::read(repo.path.join(file)).unwrap();
+    repo.sh(&format!("chmod u+w {file}")).succeeds();
+    for offset in offsets {
+        let mut flipped = whole.clone();
+        flipped[offset] ^= 1 << (offset % 8);
+        let run = repo.write(file, flipped).run("audit");
+        assert!(run.status != 0 && !run.stderr.contains("panicked"), "at {offset}: {run:?}");
+        assert_eq!(repo.write(file, &whole[..offset]).run("audit").status, 2, "cut at {offset}");
+    }
+    repo.write(file, whole).expect("audit", &[EMITTED]);
+}
+
+#[test]
+fn no_damaged_bit_of_an_object_or_an_index_passes() {
+    let repo = Repo::new();
+    repo.write("a.json", old(1)).write("b.json", fresh(1)).commit();
+    let blob = repo.git("rev-parse HEAD:a.json");
+    let size = |file: &str| repo.path.join(file).metadata().unwrap().len() as usize;
+    let object = format!(".git/objects/{}/{}", &blob[..2], &blob[2..]);
+    damage_never_passes(&repo, &object, 0..size(&object));
+
+    let index = repo.git("repack -adq && ls .git/objects/pack/*.idx");
+    // An index ends with the offsets of its four objects, and then two hashes.
+    damage_never_passes(&repo, &index, size(&index) - 56..size(&index) - 40);
+    let mut swapped = std::fs::read(repo.path.join(&index)).unwrap();
+    let offsets = swapped.len() - 56;
+    swapped[offsets..offsets + 16].rotate_left(4);
+    repo.write(&index, swapped).refuses("audit", "disagree");
+}
+
+#[test]
+fn stores_that_git_reads_are_not_called_damaged() {
+    let origin = Repo::new();
+    origin.commit();
+    origin.git("clone -q --shared . ../one && git clone -q --shared ../one ../far/two");
+    origin.write(
+        "../one/.git/objects/info/alternates",
+        "# ours\n\"../../../re\\160o/.git/objects\"\n",
+    );
+    works_in(&origin.at("../far/two"), "true");
+
+    origin.git(
+        "config core.repositoryFormatVersion 1 && git config extensions.submodulePathConfig true",
+    );
+    origin.expect("audit", &[]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_colon_in_a_servers_path_and_more_packs_than_open_files() {
+    let repo = Repo::new();
+    repo.sh("for n in $(seq 40); do git commit -qm $n --allow-empty && git repack -dq; done")
+        .succeeds();
+    repo.sh("ulimit -n 32 && driftgate audit --history HEAD~30..").succeeds();
+    repo.clone_to("a:b", "--bare").run("install").succeeds();
+    repo.write("a.json", fresh(1)).commit();
+    repo.git("push ../a:b main");
+}
+
+#[test]
+fn revisions_are_spelled_as_git_spells_them() {
+    let repo = three_commits();
+    repo.git("tag -am first v1 HEAD~2");
+    let short = repo.git("rev-parse --short v1^0");
+    for revision in ["v1", "HEAD^^", "main~1^1", "v1^{commit}", "'HEAD@{2}'", &short] {
+        repo.expect(&format!("audit {revision}"), &[EMITTED]);
+    }
+    for revision in ["HEAD~3", "HEAD^2", "HEAD:log.jsonl", "''"] {
+        repo.refuses(&format!("audit {revision}"), "names no commit");
+    }
 }

@@ -36,6 +36,11 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// Writes past the harness, which hides what a passing test prints.
+pub fn say_skipped(what: &str) {
+    std::io::stderr().write_all(format!("\nSKIPPED: {what}\n").as_bytes()).unwrap();
+}
+
 #[derive(Debug)]
 pub struct Run {
     pub status: i32,
@@ -144,6 +149,24 @@ impl Repo {
         self
     }
 
+    /// Copies a file, or all that a folder holds, into the work tree.
+    pub fn copy_in(&self, from: &Path) -> &Self {
+        self.copy_to(
+            from,
+            Path::new(if from.is_dir() { "".as_ref() } else { from.file_name().unwrap() }),
+        );
+        self
+    }
+
+    fn copy_to(&self, from: &Path, path: &Path) {
+        if from.is_file() {
+            self.write(path, fs::read(from).unwrap());
+        }
+        for entry in from.read_dir().into_iter().flatten().flatten() {
+            self.copy_to(&entry.path(), &path.join(entry.file_name()));
+        }
+    }
+
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path.join(path)).unwrap()
     }
@@ -159,6 +182,13 @@ impl Repo {
         )
     }
 
+    /// Every code that `driftgate rules` lists.
+    pub fn codes(&self) -> Vec<String> {
+        let listed = self.run("rules").succeeds().stdout;
+        let words = listed.lines().filter_map(|line| line.split_whitespace().next());
+        words.filter(|word| word.contains('/')).map(String::from).collect()
+    }
+
     /// Clones into a sibling folder.
     pub fn clone_to(&self, name: &str, options: &str) -> Self {
         self.git(&format!("clone -q {options} \"file://$PWD\" ../{name}"));
@@ -170,7 +200,12 @@ impl Repo {
     pub fn expect(&self, arguments: &str, codes: &[&str]) -> Vec<Value> {
         let run = self.run(&format!("{arguments} --format json"));
         let findings = run.json()["findings"].as_array().unwrap().clone();
-        assert_eq!(column(&findings, "code"), codes, "`{arguments}` in {:?}: {run:?}", self.path);
+        assert_eq!(
+            column(&findings, "code"),
+            codes,
+            "`{arguments}` with {:?}: {run:?}",
+            self.variables
+        );
         let fails = findings
             .iter()
             .any(|finding| finding["severity"] == "error" && finding["live"] != false);

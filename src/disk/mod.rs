@@ -1,0 +1,139 @@
+//! Files on disk: where the project's root is, and what a folder holds.
+
+mod ignore;
+mod walk;
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use bstr::{BString, ByteSlice, ByteVec};
+
+pub use self::walk::{Untracked, Walk};
+use crate::error::{Error, Result};
+use crate::git::{Checkout, LargeFiles};
+use crate::input::Content;
+use crate::settings::{CONFIG_NAME, Files};
+
+pub struct Disk {
+    pub root: PathBuf,
+    /// Opened only when it matters, which spares a check of one file a millisecond.
+    checkout: OnceLock<Result<Option<Checkout>>>,
+}
+
+/// A file or folder that the user named.
+pub struct Target {
+    pub location: PathBuf,
+    /// From the root if it is inside, and otherwise as it was given.
+    pub path: BString,
+    pub is_folder: bool,
+    pub is_inside: bool,
+}
+
+impl Target {
+    /// Whether a path from the root is this target, or lies below it.
+    pub fn holds(&self, path: &[u8]) -> bool {
+        self.is_inside && is_at_or_below(path, &self.path)
+    }
+}
+
+pub fn is_at_or_below(path: &[u8], start: &[u8]) -> bool {
+    start.is_empty() || matches!(path.strip_prefix(start), Some([] | [b'/', ..]))
+}
+
+impl Disk {
+    pub fn discover() -> Result<Self> {
+        Self::around(Path::new("."))
+    }
+
+    /// The root is the work tree's, or else the nearest folder with a configuration, or else this one.
+    pub fn around(folder: &Path) -> Result<Self> {
+        let here = folder.canonicalize().map_err(|error| Error::io("find", folder, error))?;
+        let work_tree = here.ancestors().find(|folder| is_repository(folder));
+        let configured = || here.ancestors().find(|folder| folder.join(CONFIG_NAME).exists());
+        let root = work_tree.or_else(configured).unwrap_or(&here);
+        Ok(Self { root: root.to_owned(), checkout: OnceLock::new() })
+    }
+
+    /// Nothing outside a repository.
+    pub fn checkout(&self) -> Result<Option<&Checkout>> {
+        let open = || if is_repository(&self.root) { Checkout::open(&self.root) } else { Ok(None) };
+        self.checkout.get_or_init(open).as_ref().map(Option::as_ref).map_err(Clone::clone)
+    }
+
+    pub fn large_files(&self) -> Option<&LargeFiles> {
+        Some(&self.checkout().ok()??.settings.large_files)
+    }
+
+    pub fn location_of(&self, path: &[u8]) -> PathBuf {
+        self.root.join(path.to_path_lossy().as_ref())
+    }
+
+    /// The folder at a path from the root. The root itself is the empty path.
+    pub fn folder(&self, path: &[u8]) -> Target {
+        Target {
+            location: self.location_of(path),
+            path: path.into(),
+            is_folder: true,
+            is_inside: true,
+        }
+    }
+
+    pub fn target(&self, given: &Path) -> Result<Target> {
+        let failed = |error| Error::io("read", given, error);
+        let is_folder = given.metadata().map_err(failed)?.is_dir();
+        // A link to a file keeps its own name, which decides its kind.
+        let location = match (given.parent(), given.file_name()) {
+            (Some(parent), Some(name)) if !is_folder => {
+                Path::new(".").join(parent).canonicalize().map_err(failed)?.join(name)
+            }
+            _ => given.canonicalize().map_err(failed)?,
+        };
+        let inside = location.strip_prefix(&self.root).ok();
+        let path = with_slashes(inside.unwrap_or(given.components().as_path()));
+        Ok(Target { path, is_folder, is_inside: inside.is_some(), location })
+    }
+
+    /// Nothing where there is no regular file.
+    pub fn content(&self, path: &[u8]) -> Result<Option<Content>> {
+        let location = self.location_of(path);
+        match location.symlink_metadata() {
+            Ok(metadata) if metadata.is_file() => Content::of_file(&location).map(Some),
+            Err(error) if !is_absence(&error) => Err(Error::io("read", &location, error)),
+            _ => Ok(None),
+        }
+    }
+}
+
+fn is_repository(folder: &Path) -> bool {
+    let git = folder.join(".git");
+    git.is_file() || git.join("HEAD").exists()
+}
+
+fn is_absence(error: &std::io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory)
+}
+
+pub fn with_slashes(path: &Path) -> BString {
+    let path = Vec::from_path_lossy(path);
+    if cfg!(windows) { path.replace("\\", "/") } else { path.into_owned() }.into()
+}
+
+impl Files for Disk {
+    fn read(&self, path: &[u8]) -> Result<Option<Vec<u8>>> {
+        let location = self.location_of(path);
+        match std::fs::read(&location) {
+            Err(error) if is_absence(&error) => Ok(None),
+            read => read.map(Some).map_err(|error| Error::io("read", &location, error)),
+        }
+    }
+
+    fn list(&self, start: &[u8]) -> Result<Vec<BString>> {
+        let folder = self.folder(start);
+        if !folder.location.is_dir() {
+            return Ok(Vec::from_iter(folder.location.exists().then(|| start.into())));
+        }
+        let walk = Walk { wanted: &|_, _| true, untracked: Untracked::UnlessIgnored };
+        walk.run(self, &folder, &|path, _| Ok(path.into()))
+    }
+}

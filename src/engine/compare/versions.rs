@@ -1,0 +1,119 @@
+//! Reads the findings of one file on both sides of a change.
+
+use crate::engine::scan::{FileScan, OpenFile, move_down};
+use crate::error::Result;
+use crate::finding::{Finding, concat, sort_by_place};
+use crate::git::{ObjectId, Objects};
+use crate::input::{Chunk, ReadError, Unread, records};
+
+#[derive(Default)]
+pub(super) struct Versions {
+    pub before: Vec<Finding>,
+    pub after: Vec<Finding>,
+    /// How many findings are in the records that both versions of a log start with.
+    pub shared: usize,
+}
+
+impl Versions {
+    /// Those of several files, in the order of their places.
+    pub fn join(files: Vec<Self>) -> Self {
+        let shared = files.iter().map(|file| file.shared).sum();
+        let (before, after) = files.into_iter().map(|file| (file.before, file.after)).unzip();
+        let [mut before, mut after] = [before, after].map(concat);
+        sort_by_place(&mut before);
+        sort_by_place(&mut after);
+        Self { before, after, shared }
+    }
+}
+
+pub(super) struct Reading<'a> {
+    pub objects: &'a Objects,
+    pub before: FileScan<'a>,
+    pub after: FileScan<'a>,
+    pub counts_shared: bool,
+}
+
+/// The records that both versions of a log start with.
+#[derive(Default)]
+struct SharedStart {
+    findings: usize,
+    lines: usize,
+    /// The last of them. They are not counted yet, as often nothing needs their lines.
+    uncounted: Chunk,
+}
+
+impl Reading<'_> {
+    pub fn versions(&self, old: Option<ObjectId>, new: Option<ObjectId>) -> Result<Versions> {
+        let (Some(old_id), Some(new_id)) = (old, new) else {
+            let scan = |side: FileScan, id: Option<ObjectId>| {
+                id.map_or(Ok(Vec::new()), |id| side.blob(self.objects, id))
+            };
+            return Ok(Versions {
+                before: scan(self.before, old)?,
+                after: scan(self.after, new)?,
+                shared: 0,
+            });
+        };
+        let mut old = self.before.open_blob(self.objects, old_id)?;
+        if !self.after.scanner.kind().is_log() && old.chunk.is_ok() {
+            // One version at a time, so that two large documents are never held together.
+            let before = self.before.rest_of_blob(old, old_id)?;
+            return Ok(Versions {
+                before,
+                after: self.after.blob(self.objects, new_id)?,
+                shared: 0,
+            });
+        }
+        let mut new = self.after.open_blob(self.objects, new_id)?;
+        if matches!(old.chunk, Err(ReadError::Unread(Unread::AbsentLfsObject(_))))
+            && new.chunk.is_ok()
+        {
+            let after = Vec::from_iter(self.after.unread(&Unread::AbsentEarlierVersion));
+            return Ok(Versions { after, ..Versions::default() });
+        }
+        let mut shared = self.skip_shared_start(&mut old, &mut new);
+        let before = self.before.rest_of_blob(old, old_id)?;
+        let mut after = self.after.rest_of_blob(new, new_id)?;
+        if self.counts_shared || !after.is_empty() {
+            self.count(&mut shared);
+        }
+        move_down(&mut after, shared.lines);
+        Ok(Versions { before, after, shared: shared.findings })
+    }
+
+    /// Equal records cancel out, so both files move past those that they start with.
+    fn skip_shared_start(&self, old: &mut OpenFile, new: &mut OpenFile) -> SharedStart {
+        let mut shared = SharedStart::default();
+        while let (Ok(old_chunk), Ok(new_chunk)) = (&mut old.chunk, &mut new.chunk) {
+            // Decoded UTF-16 can be equal where the stored bytes, which are checked too, are not.
+            let is_comparable = old_chunk.utf16.is_none() && new_chunk.utf16.is_none();
+            let length = if is_comparable {
+                records::common_prefix(old_chunk.text(), new_chunk.text())
+            } else {
+                0
+            };
+            if length == 0 {
+                break;
+            }
+            old_chunk.split_off_front(length);
+            shared.uncounted = new_chunk.split_off_front(length);
+            if old.is_at_last_chunk() && new.is_at_last_chunk() {
+                break;
+            }
+            // The new version is usually loose, and the slower to inflate, so it gets a thread to itself.
+            rayon::join(
+                || new.refill(),
+                || rayon::join(|| old.refill(), || self.count(&mut shared)),
+            );
+        }
+        shared
+    }
+
+    fn count(&self, shared: &mut SharedStart) {
+        let chunk = std::mem::take(&mut shared.uncounted);
+        shared.lines += chunk.newlines();
+        if self.counts_shared && !chunk.text().is_empty() {
+            shared.findings += self.after.scanner.scan(&chunk).len();
+        }
+    }
+}

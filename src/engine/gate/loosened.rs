@@ -1,0 +1,113 @@
+//! Shows the new findings that only the same change's configuration hides.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::Gate;
+use crate::digest::{combine, digest_bytes};
+use crate::engine::compare::new_against_all;
+use crate::engine::pins::Breach;
+use crate::error::Result;
+use crate::finding::{Finding, Severity, Waiver};
+use crate::policy::Policy;
+use crate::settings::Origin;
+
+impl Gate<'_> {
+    /// `shown` is the verdict under the head's policy.
+    pub(super) fn loosened(&self, shown: &[Finding], breaches: &[Breach]) -> Result<Vec<Finding>> {
+        // If any base has the head's policy, it is not this change that brings it.
+        let earlier: Option<Vec<_>> = self.bases.iter().map(|base| base.policy.as_ref()).collect();
+        let Some(earlier) = earlier else { return Ok(Vec::new()) };
+        let hidden = earlier.iter().map(|policy| self.hidden(policy, shown, breaches));
+        let hidden = new_against_all(hidden.collect::<Result<_>>()?);
+        let mut loosened: Vec<_> =
+            hidden.into_iter().map(|finding| self.as_loosened(earlier[0], finding)).collect();
+        loosened.retain(|finding| finding.severity != Severity::Off);
+        Ok(loosened)
+    }
+
+    /// What the change would have shown under a base's policy, and does not under its own.
+    fn hidden(
+        &self,
+        earlier: &Policy,
+        shown: &[Finding],
+        breaches: &[Breach],
+    ) -> Result<Vec<Finding>> {
+        let mut strict = self.verdict(earlier, &breaches_under(earlier, breaches))?.findings;
+        let shown = shown.iter().filter(|finding| finding.waiver.is_none());
+        let shown: HashMap<_, _> = shown.map(|finding| (spot(finding), finding.severity)).collect();
+        let is_hidden = |finding: &Finding| match shown.get(&spot(finding)) {
+            // A lowered error is in plain sight, and only matters where loosening must fail.
+            Some(severity) => {
+                *severity < finding.severity && earlier.rules.loosened.severity == Severity::Error
+            }
+            None => true,
+        };
+        strict.retain(|finding| finding.waiver.is_none() && is_hidden(finding));
+        Ok(strict)
+    }
+
+    /// Only the base's configuration has a say on this finding.
+    fn as_loosened(&self, earlier: &Policy, hidden: Finding) -> Finding {
+        let citation = hiding_setting(self.policy, &hidden).map(|origin| origin.cite("hides it"));
+        let setting = match &citation {
+            Some(citation) => format!("at {}:{}", citation.path, citation.location.line),
+            None => "by what it changes in the rules or in `include`".to_owned(),
+        };
+        let message = format!(
+            "this change hides its own new {} ({}) {setting}",
+            hidden.code.name, hidden.message
+        );
+        let code = &earlier.rules.loosened;
+        let identity = combine(hidden.identity, digest_bytes(code.name.as_bytes()));
+        let mut loosened = Finding {
+            // Hiding a warning is no worse than the warning.
+            severity: code.severity.min(hidden.severity),
+            location: hidden.location,
+            pointer: hidden.pointer,
+            citation: citation.map(Box::new),
+            ..Finding::new(code, hidden.path, message.into(), identity)
+        };
+        loosened.waiver = earlier.allows.waive(&loosened).then_some(Waiver::Allowed);
+        loosened
+    }
+}
+
+/// The same under two policies. The identity is not, as a rule's settings say what its record is.
+fn spot(finding: &Finding) -> (&[u8], usize, u32, &str) {
+    let (path, line, column, code, _) = finding.place();
+    (path, line, column, code)
+}
+
+/// The breaches of a base's pins, with the severity that the base gives them.
+fn breaches_under(earlier: &Policy, breaches: &[Breach]) -> Vec<Breach> {
+    let mut breaches: Vec<_> = breaches
+        .iter()
+        .filter(|breach| earlier.pins.contains_key(&breach.pin.path))
+        .cloned()
+        .collect();
+    for Breach { finding, .. } in &mut breaches {
+        let code = if finding.is_unread() {
+            &earlier.rules.unreadable
+        } else {
+            &earlier.rules.frozen_changed
+        };
+        (finding.code, finding.severity) = (Arc::clone(code), code.severity);
+    }
+    breaches
+}
+
+fn hiding_setting<'a>(policy: &'a Policy, finding: &Finding) -> Option<&'a Origin> {
+    let is_lowered = policy
+        .rules
+        .codes
+        .iter()
+        .any(|code| code.name == finding.code.name && code.severity < finding.severity);
+    let exclusion = policy.scope.exclusion_origin(&finding.path);
+    let severity = || policy.severity_origin(&finding.code).filter(|_| is_lowered);
+    let allow =
+        || policy.allows.waiving(finding).next().map(|position| policy.allows.origin(position));
+    let pin =
+        || policy.pin_of(&finding.path).filter(|pin| pin.covers(finding)).map(|pin| &pin.origin);
+    exclusion.or_else(severity).or_else(allow).or_else(pin)
+}

@@ -1,0 +1,77 @@
+//! Which pins a change must keep.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use bstr::BString;
+
+use super::Gate;
+use crate::engine::pins::{Breach, verify_blobs};
+use crate::error::Result;
+use crate::git::Change;
+use crate::policy::{Pin, Policy};
+
+/// The changes of one base to files that some side pins, by path.
+type PinnedChanges<'a> = HashMap<&'a BString, &'a Change>;
+
+impl Gate<'_> {
+    /// Verifies the pins of every side that this change could have broken.
+    pub(super) fn broken_pins(&self) -> Result<Vec<Breach>> {
+        let changes = self.pinned_changes();
+        let pins = self.policies().flat_map(|policy| policy.pins.values());
+        let pins = pins.filter(|pin| !self.base_answers_for(pin, &changes));
+        let pins: BTreeMap<_, _> = pins.map(|pin| ((&pin.path, pin.checksum), pin)).collect();
+
+        let mut blobs: HashMap<_, _> =
+            changes.iter().flatten().map(|(path, change)| ((*path).clone(), change.new)).collect();
+        // A new pin may be on a file that the change leaves alone.
+        if pins.values().any(|pin| !blobs.contains_key(&pin.path)) {
+            let files = self.head.files(|path| self.policy.pin_of(path).is_some())?;
+            blobs.extend(files.into_iter().map(|(path, id)| (path, Some(id))));
+        }
+        let with_blobs =
+            pins.into_values().map(|pin| (pin, blobs.get(&pin.path).copied().flatten()));
+        verify_blobs(self.policy, self.head.objects, &Vec::from_iter(with_blobs))
+    }
+
+    /// The paths of those breaches whose pin the head still has, and that held in the first base.
+    pub(super) fn newly_broken<'a>(
+        &self,
+        breaches: impl Iterator<Item = &'a Breach>,
+    ) -> Result<HashSet<&'a [u8]>> {
+        let base = &self.bases[0];
+        let mut pins = breaches.map(|breach| &breach.pin).peekable();
+        if pins.peek().is_none() {
+            return Ok(HashSet::new());
+        }
+        let changes = self.pinned_changes();
+        let pins = pins.filter(|pin| self.policy.has_pin(pin) && self.policy_of(base).has_pin(pin));
+        let earlier: Vec<_> =
+            pins.filter_map(|pin| Some((pin, changes[0].get(&pin.path)?.old))).collect();
+        let mut paths: HashSet<_> = earlier.iter().map(|(pin, _)| pin.path.as_slice()).collect();
+        for breach in verify_blobs(self.policy, self.head.objects, &earlier)? {
+            paths.remove(breach.pin.path.as_slice());
+        }
+        Ok(paths)
+    }
+
+    /// The head's comes last, so that a pin which it shares with a base is cited from the head.
+    fn policies(&self) -> impl Iterator<Item = &Policy> {
+        self.bases.iter().filter_map(|base| base.policy.as_ref()).chain([self.policy])
+    }
+
+    fn pinned_changes(&self) -> Vec<PinnedChanges<'_>> {
+        let is_pinned =
+            |change: &&Change| self.policies().any(|policy| policy.pins.contains_key(&change.path));
+        let by_base = self.bases.iter().map(|base| base.changes.iter().filter(is_pinned));
+        by_base.map(|changes| changes.map(|change| (&change.path, change)).collect()).collect()
+    }
+
+    /// Whether some base has the head's version of the file, so that the change did not break
+    /// the pin. That is no help with a pin that the head has and that base lacks.
+    fn base_answers_for(&self, pin: &Pin, changes: &[PinnedChanges]) -> bool {
+        self.bases.iter().zip(changes).any(|(base, changes)| {
+            let is_added = self.policy.has_pin(pin) && !self.policy_of(base).has_pin(pin);
+            !changes.contains_key(&pin.path) && !is_added
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! Traces the tip's findings back to the commits that brought them in, as `git blame` does with lines.
+//!
+//! Equal records in one file cannot be told apart, so they form a stack: the last to come is the
+//! first to go. Walking back, a removal puts a record on the stack and an addition takes one off.
+
+use std::collections::HashMap;
+
+use foldhash::fast::RandomState;
+
+use super::steps::{Holding, ParentChange, Step, holding};
+use crate::finding::Finding;
+use crate::git::ObjectId;
+
+/// What later becomes of a record. Where two branches disagree, the greater fate holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
+pub(super) enum Fate {
+    /// A merge left it out, or kept the equal record of another parent in its place.
+    #[default]
+    Merged,
+    Removed,
+    /// It is the tip's finding at this position.
+    Live(usize),
+}
+
+/// The fates of the records that one commit holds.
+#[derive(Default)]
+struct Stacks(HashMap<Holding, Vec<Fate>, RandomState>);
+
+impl Stacks {
+    fn push(&mut self, holding: Holding, fate: Fate) {
+        self.0.entry(holding).or_default().push(fate);
+    }
+
+    fn pop(&mut self, holding: &Holding) -> Fate {
+        self.0.get_mut(holding).and_then(Vec::pop).unwrap_or_default()
+    }
+
+    /// Turns a commit's stacks, less what arrived in it, into its parent's.
+    fn undo(&mut self, change: &ParentChange) {
+        let moved = change
+            .moves
+            .iter()
+            .rev()
+            .map(|moved| (moved, self.pop(&(moved.identity, moved.to.clone()))));
+        for (moved, fate) in Vec::from_iter(moved).into_iter().rev() {
+            self.push((moved.identity, moved.from.clone()), fate);
+        }
+        change.gone.iter().for_each(|holding| self.push(holding.clone(), Fate::Removed));
+    }
+
+    /// Adds what another child knows of the same commit. Both views align at the top of each stack.
+    fn merge(&mut self, mut other: Self) {
+        // Moving the smaller into the larger keeps the whole walk near linear.
+        if other.0.len() > self.0.len() {
+            std::mem::swap(self, &mut other);
+        }
+        for (holding, mut theirs) in other.0 {
+            let ours = self.0.entry(holding).or_default();
+            if theirs.len() > ours.len() {
+                std::mem::swap(ours, &mut theirs);
+            }
+            for (fate, their_fate) in ours.iter_mut().rev().zip(theirs.into_iter().rev()) {
+                *fate = their_fate.max(*fate);
+            }
+        }
+    }
+}
+
+/// The fate of each new finding of each step, in their order. `steps` come parents first.
+pub(super) fn trace(steps: &[Step], tip: ObjectId, at_tip: &[Finding]) -> Vec<Fate> {
+    let mut waiting: HashMap<ObjectId, Stacks, RandomState> = HashMap::default();
+    let tip_stacks = waiting.entry(tip).or_default();
+    at_tip
+        .iter()
+        .enumerate()
+        .for_each(|(position, finding)| tip_stacks.push(holding(finding), Fate::Live(position)));
+
+    let mut fates = Vec::new();
+    for step in steps.iter().rev() {
+        let mut stacks = waiting.remove(&step.commit).unwrap_or_default();
+        fates.extend(step.new.iter().rev().map(|finding| stacks.pop(&holding(finding))));
+        let Some((first, others)) = step.parents.split_first() else { continue };
+        let from_others = take_from_other_parents(&mut stacks, step, first, others);
+        for (change, mut stacks) in step.parents.iter().zip([stacks].into_iter().chain(from_others))
+        {
+            stacks.undo(change);
+            waiting.entry(change.parent).or_default().merge(stacks);
+        }
+    }
+    fates.reverse();
+    fates
+}
+
+/// In a merge, what the first parent lacks and the merge did not add came from another parent.
+fn take_from_other_parents(
+    stacks: &mut Stacks,
+    step: &Step,
+    first: &ParentChange,
+    others: &[ParentChange],
+) -> Vec<Stacks> {
+    let mut taken: Vec<_> = others.iter().map(|_| Stacks::default()).collect();
+    if others.is_empty() {
+        return taken;
+    }
+    let own = counts(step.new.iter().map(holding));
+    let lacking: Vec<_> =
+        others.iter().map(|other| counts(other.arrived.iter().cloned())).collect();
+    for (holding, arrived) in counts(first.arrived.iter().cloned()) {
+        let count_in =
+            |counts: &HashMap<Holding, usize>| counts.get(&holding).copied().unwrap_or(0);
+        let giver = (0..others.len()).min_by_key(|other| count_in(&lacking[*other])).unwrap_or(0);
+        let fates: Vec<_> = (count_in(&own)..arrived).map(|_| stacks.pop(&holding)).collect();
+        fates.into_iter().rev().for_each(|fate| taken[giver].push(holding.clone(), fate));
+    }
+    taken
+}
+
+fn counts(holdings: impl Iterator<Item = Holding>) -> HashMap<Holding, usize> {
+    let mut counts = HashMap::new();
+    holdings.for_each(|holding| *counts.entry(holding).or_default() += 1);
+    counts
+}

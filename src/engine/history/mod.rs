@@ -1,0 +1,38 @@
+//! `audit --history`: compares every commit with its parents, and dates each finding.
+
+mod lineage;
+mod liveness;
+mod steps;
+
+use indicatif::ProgressBar;
+
+use self::steps::Steps;
+use super::outcome::{Mode, Note, Outcome};
+use crate::error::Result;
+use crate::git::{Range, Repo, Snapshot};
+use crate::policy::Policy;
+
+/// `policy` is the tip's, and applies to every commit.
+pub fn history(
+    repo: &Repo,
+    range: &Range,
+    policy: &Policy,
+    progress: &ProgressBar,
+) -> Result<Outcome> {
+    let mut graph = repo.graph()?;
+    let mut hidden = graph.reachable(&range.hidden)?;
+    let commits = graph.walk(&range.tips, &mut hidden)?;
+    let steps = Steps { objects: &repo.objects, graph: &graph, policy, progress }.of(&commits)?;
+
+    let files = steps.iter().map(|step| step.files).sum();
+    let tip = Snapshot::of_commit(&repo.objects, range.tips[0])?;
+    let findings = liveness::date_and_judge(steps, range.tips[0], &tip, policy)?;
+    let mut outcome = Outcome::new(Mode::History { commits: commits.len() }, findings, files);
+    if commits.iter().any(|commit| graph.is_cut_at(*commit)) {
+        outcome.notes.push(Note::new(
+            "this clone is shallow, so its history is cut: older findings are dated to its first commit, \
+             or missed if they are gone. `git fetch --unshallow` gets the rest",
+        ));
+    }
+    Ok(outcome)
+}

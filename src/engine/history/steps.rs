@@ -1,0 +1,200 @@
+//! Compares each commit with its parents.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use foldhash::fast::RandomState;
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+
+use crate::digest::Digest;
+use crate::engine::compare::{CleanBlobs, Comparer, Diff, Difference, Move, new_against_all};
+use crate::engine::scan::FileScan;
+use crate::error::Result;
+use crate::finding::{Finding, sort_by_place};
+use crate::git::{Change, Graph, ObjectId, Objects, Snapshot};
+use crate::policy::Policy;
+use crate::rules::Scanner;
+
+/// A finding's identity, and the file that holds it.
+pub(super) type Holding = (Digest, Arc<[u8]>);
+
+pub(super) fn holding(finding: &Finding) -> Holding {
+    (finding.identity, Arc::clone(&finding.path))
+}
+
+/// What one commit did.
+pub(super) struct Step {
+    pub commit: ObjectId,
+    /// The findings that it brought in, in the order of their places.
+    pub new: Vec<Finding>,
+    pub stripped: Vec<Finding>,
+    /// Its first parent, and the others where a finding may have come from them.
+    pub parents: Vec<ParentChange>,
+    /// How many versions of files it added.
+    pub files: usize,
+}
+
+/// What became of the findings of one parent.
+pub(super) struct ParentChange {
+    pub parent: ObjectId,
+    /// Those that the commit has and this parent lacks.
+    pub arrived: Vec<Holding>,
+    pub gone: Vec<Holding>,
+    pub moves: Vec<Move>,
+}
+
+pub(super) struct Steps<'a> {
+    pub objects: &'a Objects,
+    /// It has read the commits and their parents.
+    pub graph: &'a Graph<'a>,
+    pub policy: &'a Policy,
+    pub progress: &'a ProgressBar,
+}
+
+impl<'a> Steps<'a> {
+    /// `commits` come parents first.
+    pub fn of(&self, commits: &[ObjectId]) -> Result<Vec<Step>> {
+        self.objects
+            .fetch_missing(commits.iter().filter_map(|id| Some(self.graph.get(*id)?.tree)))?;
+        self.begin("listing changes", commits.len());
+        // A merge repeats the changes of whole branches. Keeping those for every merge would take
+        // quadratic memory, so they are listed when their turn comes.
+        let list = |id: &ObjectId| {
+            self.progress.inc(1);
+            let parents = self.parents(*id);
+            (parents.len() <= 1).then(|| self.diff(*id, parents.first())).transpose()
+        };
+        let diffs = commits.par_iter().map(list).collect::<Result<Vec<_>>>()?;
+        let clean = self.clean_blobs(diffs.iter().flatten().flat_map(|diff| &diff.changes))?;
+
+        self.begin("comparing commits", commits.len());
+        let comparer = Comparer {
+            objects: self.objects,
+            policy: self.policy,
+            counts_shared: false,
+            clean: &clean,
+        };
+        let step = |(id, diff): (&ObjectId, Option<Diff<'a>>)| {
+            self.progress.inc(1);
+            let first = diff.map_or_else(|| self.diff(*id, self.parents(*id).first()), Ok)?;
+            self.step(&comparer, *id, first)
+        };
+        commits.par_iter().zip(diffs).map(step).collect()
+    }
+
+    fn begin(&self, stage: &'static str, length: usize) {
+        self.progress.set_position(0);
+        self.progress.set_length(length as u64);
+        self.progress.set_message(stage);
+    }
+
+    fn parents(&self, commit: ObjectId) -> &'a [ObjectId] {
+        self.graph.get(commit).map_or(&[], |commit| &commit.parents)
+    }
+
+    fn diff(&self, commit: ObjectId, parent: Option<&ObjectId>) -> Result<Diff<'a>> {
+        let snapshot = |id: ObjectId| match self.graph.get(id) {
+            Some(commit) => Ok(Snapshot::of_tree(self.objects, commit.tree)),
+            None => Snapshot::of_commit(self.objects, id),
+        };
+        let base = parent.map_or(Ok(Snapshot::empty(self.objects)), |parent| snapshot(*parent))?;
+        let changes =
+            snapshot(commit)?.changes_since(&base, |path| self.policy.scope.contains(path))?;
+        Ok(Diff { changes, allows: &self.policy.allows })
+    }
+
+    /// Reads each blob once, in pack order, so that comparing returns only to the few with findings.
+    fn clean_blobs<'c>(
+        &self,
+        changes: impl Iterator<Item = &'c Change> + Clone,
+    ) -> Result<CleanBlobs> {
+        self.objects.fetch_missing(changes.clone().flat_map(Change::blobs))?;
+        let mut paths: HashMap<_, _, RandomState> = HashMap::default();
+        for change in changes {
+            let rules = self.policy.rules.for_file(&change.path);
+            // Versions of a log share most records, which comparing them skips.
+            if !rules.kind().is_log() {
+                paths.extend(change.blobs().map(|id| ((id, rules.key()), change.path.as_slice())));
+            }
+        }
+        self.begin("reading files", paths.len());
+        let blobs = Vec::from_iter(paths);
+        let clean = self.objects.in_pack_order(
+            &blobs,
+            |((id, _), _)| Some(*id),
+            |&((id, key), path)| {
+                self.progress.inc(1);
+                let findings = FileScan { scanner: &self.policy.rules.for_file(path), path }
+                    .blob(self.objects, id)?;
+                Ok(findings.is_empty().then_some((id, key)))
+            },
+        )?;
+        Ok(clean.into_iter().flatten().collect())
+    }
+
+    fn step(&self, comparer: &Comparer, commit: ObjectId, first: Diff<'a>) -> Result<Step> {
+        let parents = self.parents(commit);
+        let mut diffs = vec![first];
+        let added = diffs[0].changes.iter().filter(|change| change.new.is_some()).count();
+        // A merge that adds no file to its first parent brings nothing in, whatever the others had.
+        for parent in parents.iter().skip(1).filter(|_| added > 0) {
+            diffs.push(self.diff(commit, Some(parent))?);
+        }
+        let differences =
+            diffs.iter().map(|diff| comparer.difference(diff)).collect::<Result<Vec<_>>>()?;
+        let mut stripped = comparer
+            .stripped(&diffs, differences.iter().flat_map(|difference| &difference.gone))?;
+        let (mut new, parents) = split(differences, parents);
+        sort_by_place(&mut new);
+        if !new.is_empty() || !stripped.is_empty() {
+            let introduction = Arc::new(self.objects.introduction(commit)?);
+            new.iter_mut()
+                .chain(&mut stripped)
+                .for_each(|finding| finding.introduction = Some(Arc::clone(&introduction)));
+        }
+        let files = if diffs.len() == 1 { added } else { own_files(&diffs) };
+        Ok(Step { commit, new, stripped, parents, files })
+    }
+}
+
+/// Sets the commit's own new findings apart from what it did with those of each parent.
+fn split(differences: Vec<Difference>, parents: &[ObjectId]) -> (Vec<Finding>, Vec<ParentChange>) {
+    // Only what the first parent lacks is traced into the others. The rest would take quadratic memory.
+    let traced: HashSet<_> = differences[0].new.iter().map(|finding| finding.identity).collect();
+    let mut changes = Vec::new();
+    let mut lists = Vec::new();
+    for (position, Difference { new, gone, mut moves, .. }) in differences.into_iter().enumerate() {
+        let is_traced = |identity: &Digest| position == 0 || traced.contains(identity);
+        let holdings = |findings: &[Finding]| {
+            findings.iter().map(holding).filter(|(identity, _)| is_traced(identity)).collect()
+        };
+        moves.retain(|moved| is_traced(&moved.identity));
+        moves.shrink_to_fit();
+        changes.extend(parents.get(position).map(|&parent| ParentChange {
+            parent,
+            arrived: holdings(&new),
+            gone: holdings(&gone),
+            moves,
+        }));
+        lists.push(new);
+    }
+    let mut new = new_against_all(lists);
+    new.shrink_to_fit();
+    (new, changes)
+}
+
+/// How many of a merge's files differ from those of every parent.
+fn own_files(diffs: &[Diff]) -> usize {
+    let added = diffs[0].changes.iter().filter(|change| change.new.is_some());
+    let mut own: HashSet<_, RandomState> = added.map(|change| &change.path).collect();
+    for diff in &diffs[1..] {
+        own = diff
+            .changes
+            .iter()
+            .map(|change| &change.path)
+            .filter(|path| own.contains(path))
+            .collect();
+    }
+    own.len()
+}

@@ -1,0 +1,103 @@
+//! Holds files to their pins.
+
+use bstr::ByteSlice;
+
+use super::scan::{FileScan, Store, behind_pointer};
+use crate::digest::digest_bytes;
+use crate::disk::Disk;
+use crate::error::{Error, Result};
+use crate::finding::Finding;
+use crate::git::{ObjectId, Objects};
+use crate::input::{Content, FileKind, ReadError, Unread};
+use crate::policy::{Checksum, Pin, Policy};
+
+/// A pin that does not hold, or that could not be verified.
+#[derive(Debug, Clone)]
+pub(super) struct Breach {
+    pub pin: Pin,
+    pub finding: Finding,
+}
+
+/// `content` is nothing where the file is gone.
+pub(super) fn verify(
+    policy: &Policy,
+    pin: &Pin,
+    content: Option<Content>,
+    store: Store,
+) -> Result<Option<Breach>> {
+    let changed = |message: &str| {
+        let identity = digest_bytes(&pin.checksum.sha256);
+        let finding = Finding::new(
+            &policy.rules.frozen_changed,
+            pin.path.as_slice().into(),
+            message.into(),
+            identity,
+        );
+        Some(Finding { citation: Some(Box::new(pin.origin.cite("pinned here"))), ..finding })
+    };
+    let finding = match content.map(|content| behind_pointer(content, store)) {
+        None => changed("this frozen file was deleted or moved, or never added"),
+        Some(Ok(content)) => match (pin.checksum.holds_for(content)?, pin.checksum.lines) {
+            (true, _) => None,
+            (false, Some(_)) => changed("the frozen lines of this log were edited"),
+            (false, None) => changed("this frozen file was edited"),
+        },
+        // A pointer names its object by the same hash.
+        Some(Err(ReadError::Unread(Unread::AbsentLfsObject(pointer))))
+            if pointer.sha256 == pin.checksum.sha256 =>
+        {
+            None
+        }
+        Some(Err(ReadError::Unread(why))) => {
+            FileScan { scanner: &policy.rules.for_file(&pin.path), path: &pin.path }.unread(&why)
+        }
+        Some(Err(ReadError::Fatal(error))) => return Err(error),
+    };
+    Ok(finding.map(|finding| Breach { pin: pin.clone(), finding }))
+}
+
+/// Verifies each pin against the blob at its path. Gives at most one breach for a path.
+pub(super) fn verify_blobs(
+    policy: &Policy,
+    objects: &Objects,
+    pins: &[(&Pin, Option<ObjectId>)],
+) -> Result<Vec<Breach>> {
+    objects.fetch_missing(pins.iter().filter_map(|(_, id)| *id))?;
+    let verify_blob = |(pin, id): &(&Pin, Option<ObjectId>)| {
+        let content = id.map(|id| objects.content(id, &pin.path)).transpose()?;
+        verify(policy, pin, content, &|| Some(&objects.large_files))
+            .map(|breach| breach.map(Box::new))
+    };
+    let verified = objects.in_pack_order(pins, |(_, id)| *id, verify_blob)?;
+    let mut breaches: Vec<_> = verified.into_iter().flatten().map(|breach| *breach).collect();
+    breaches.sort_by(|one, other| {
+        (&one.pin.path, one.pin.checksum).cmp(&(&other.pin.path, other.pin.checksum))
+    });
+    breaches.dedup_by(|one, other| one.pin.path == other.pin.path);
+    Ok(breaches)
+}
+
+/// The checksum of all of a file on disk. It may extend the file's pin, but never replaces it.
+pub fn checksum_to_pin(disk: &Disk, policy: &Policy, path: &[u8]) -> Result<Checksum> {
+    let name = path.as_bstr();
+    let open = || {
+        let content = disk
+            .content(path)?
+            .ok_or_else(|| Error::io("read", &disk.location_of(path), "it is gone"))?;
+        behind_pointer(content, &|| disk.large_files()).map_err(|error| match error {
+            ReadError::Fatal(error) => error,
+            ReadError::Unread(why) => {
+                Error::usage(format!("cannot freeze `{name}`: {why}"), why.help())
+            }
+        })
+    };
+    if let Some(pin) = policy.pin_of(path)
+        && !pin.checksum.holds_for(open()?)?
+    {
+        return Err(pin.origin.error(
+            format!("`{name}` has changed since it was frozen"),
+            "Restore the file from Git. To pin other content, first remove this pin in a change of its own.",
+        ));
+    }
+    Checksum::of(FileKind::of(path), open()?)
+}

@@ -1,0 +1,73 @@
+//! Commits and tags, read from their objects.
+
+use bstr::ByteSlice;
+use gix_hash::ObjectId;
+use gix_object::{CommitRefIter, Kind, TagRefIter};
+use jiff::Timestamp;
+use jiff::tz::Offset;
+
+use super::store::{Objects, malformed};
+use crate::error::Result;
+use crate::finding::Introduction;
+
+/// A tag of a tag is rare, so a chain this long is a cycle in a damaged store.
+const MOST_NESTED_TAGS: usize = 1000;
+
+pub struct Commit {
+    pub tree: ObjectId,
+    pub parents: Vec<ObjectId>,
+    /// The committer's clock. It only orders work, and never decides a result.
+    pub(super) seconds: i64,
+}
+
+impl Objects {
+    /// Its parents are those it was made with, also where a shallow clone lacks them.
+    pub fn commit(&self, id: ObjectId) -> Result<Commit> {
+        let object = self.read(id, &"a commit")?;
+        let fields = || CommitRefIter::from_bytes(&object.bytes, id.kind());
+        Ok(Commit {
+            tree: fields().tree_id().map_err(|error| malformed(id, error))?,
+            parents: fields().parent_ids().collect(),
+            seconds: fields().committer().map_or(0, |committer| committer.seconds()),
+        })
+    }
+
+    pub fn introduction(&self, id: ObjectId) -> Result<Introduction> {
+        let object = self.read(id, &"a commit")?;
+        let author = CommitRefIter::from_bytes(&object.bytes, id.kind()).author();
+        let author = author.map_err(|error| malformed(id, error))?;
+        // Git accepts dates that no calendar has, and shows them as the epoch.
+        let time = author.time().unwrap_or_default();
+        let moment = Timestamp::from_second(time.seconds).unwrap_or_default();
+        let offset = Offset::from_seconds(time.offset).unwrap_or(Offset::UTC);
+        Ok(Introduction {
+            commit: id.to_string(),
+            author: author.name.trim_ascii().to_str_lossy().into_owned(),
+            date: moment.display_with_offset(offset).to_string(),
+            seconds: moment.as_second(),
+        })
+    }
+
+    /// Follows tags to the commit, tree or blob behind them.
+    pub fn peel(&self, mut id: ObjectId) -> Result<(Kind, ObjectId)> {
+        for _ in 0..MOST_NESTED_TAGS {
+            let object = self.read(id, &"a revision")?;
+            if object.kind != Kind::Tag {
+                return Ok((object.kind, id));
+            }
+            id = TagRefIter::from_bytes(&object.bytes, id.kind())
+                .target_id()
+                .map_err(|error| malformed(id, error))?;
+        }
+        Err(malformed(id, "its tags form a cycle"))
+    }
+
+    /// The commit behind an id, if this repository has one. Nothing is fetched for it.
+    pub fn known_commit(&self, id: ObjectId) -> Result<Option<ObjectId>> {
+        if !self.contains(id) {
+            return Ok(None);
+        }
+        let (kind, peeled) = self.peel(id)?;
+        Ok((kind == Kind::Commit).then_some(peeled))
+    }
+}

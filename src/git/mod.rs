@@ -1,0 +1,22 @@
+//! Git repositories: refs, ancestry, trees, the index and the object store.
+//!
+//! git2 finds the repository and reads its refs and settings. It reads no object:
+//! libgit2 is slower at that, knows fewer forms of index, and can crash on a damaged pack.
+
+mod ancestry;
+mod checkout;
+mod command;
+mod commit;
+mod refs;
+mod revision;
+mod store;
+mod tree;
+
+pub use gix_hash::ObjectId;
+
+pub use self::ancestry::{CommitSet, Graph};
+pub use self::checkout::Checkout;
+pub use self::refs::Repo;
+pub use self::revision::Range;
+pub use self::store::{LargeFiles, Objects};
+pub use self::tree::{Change, Snapshot};

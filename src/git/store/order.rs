@@ -1,0 +1,83 @@
+//! The order in which packed objects are quickest to read.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use foldhash::fast::RandomState;
+
+/// Orders the indices of `wanted` so that each object follows its delta base, and each family
+/// stays together. Read so, an object costs one delta and the cache can stay small.
+///
+/// Objects with no position are loose, and come first.
+pub(super) fn reading_order<P: Copy + Eq + Hash>(
+    wanted: &[Option<P>],
+    base_of: impl Fn(P) -> Option<P>,
+) -> Vec<usize> {
+    let mut order = Vec::with_capacity(wanted.len());
+    let mut forest = Forest { nodes: HashMap::default(), roots: Vec::new() };
+    for (index, position) in wanted.iter().enumerate() {
+        match position {
+            Some(position) => forest.add(index, *position, &base_of),
+            None => order.push(index),
+        }
+    }
+    let Forest { mut nodes, roots: mut stack } = forest;
+    while let Some(node) = stack.pop().and_then(|position| nodes.remove(&position)) {
+        order.extend(node.wanted_at);
+        stack.extend(node.deltas);
+    }
+    // Deltas that form a cycle have no root, and must not be skipped for it.
+    order.extend(nodes.into_values().flat_map(|node| node.wanted_at));
+    order
+}
+
+/// The wanted objects with their bases, each base above its deltas.
+struct Forest<P> {
+    nodes: HashMap<P, Node<P>, RandomState>,
+    roots: Vec<P>,
+}
+
+struct Node<P> {
+    wanted_at: Vec<usize>,
+    deltas: Vec<P>,
+}
+
+impl<P: Copy + Eq + Hash> Forest<P> {
+    fn node(&mut self, position: P) -> &mut Node<P> {
+        self.nodes
+            .entry(position)
+            .or_insert_with(|| Node { wanted_at: Vec::new(), deltas: Vec::new() })
+    }
+
+    fn add(&mut self, index: usize, mut position: P, base_of: impl Fn(P) -> Option<P>) {
+        let mut is_linked = self.nodes.contains_key(&position);
+        self.node(position).wanted_at.push(index);
+        while !is_linked {
+            let Some(base) = base_of(position) else { return self.roots.push(position) };
+            is_linked = self.nodes.contains_key(&base);
+            self.node(base).deltas.push(position);
+            position = base;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::reading_order;
+
+    #[test]
+    fn each_object_follows_its_base_and_none_is_lost() {
+        // The base of 111 is 11, whose base is 1. The base of 7 is itself.
+        let base_of = |position: u32| {
+            if position == 7 { Some(7) } else { Some(position / 10).filter(|base| *base > 0) }
+        };
+        for (wanted, expected) in [
+            (&[Some(111), Some(1), Some(11)][..], &[1, 2, 0][..]),
+            (&[Some(111), Some(2), Some(1), Some(21)], &[1, 3, 2, 0]),
+            (&[Some(11), None, Some(11)], &[1, 0, 2]),
+            (&[Some(7), Some(1)], &[1, 0]),
+        ] {
+            assert_eq!(reading_order(wanted, base_of), expected, "{wanted:?}");
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Reads packed objects, and caches the delta bases that it passes on the way.
+//!
+//! Artifacts are much alike, so Git packs them in long delta chains. gix-pack's own
+//! cache keeps only the object asked for, and would decode the chain again for each relative.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use flate2::{Decompress, FlushDecompress, Status};
+use gix_hash::ObjectId;
+use gix_object::Kind;
+use gix_pack::Bundle;
+use gix_pack::data::Entry;
+use gix_pack::data::entry::Header;
+
+use super::cache::{Cache, LARGEST_CACHED};
+use super::delta::Delta;
+use super::stored::{LARGE, Object, Stored, wrong_size};
+
+/// Git's own limit is 4095. A longer chain is a cycle.
+const LONGEST_CHAIN: usize = 10_000;
+/// zlib cannot expand data by more than this.
+const MOST_EXPANSION: u64 = 1032;
+/// zlib's fast loop needs this much room past what it writes.
+const INFLATE_SLACK: usize = 264;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Position {
+    pack: usize,
+    offset: u64,
+}
+
+/// What a pack's index says of an object.
+#[derive(Clone, Copy)]
+pub(super) struct Listed {
+    pub position: Position,
+    /// Of the entry's bytes in the pack. It shows whether `position` is right.
+    crc32: Option<u32>,
+}
+
+impl Listed {
+    fn verify(self, crc32: u32) -> io::Result<()> {
+        match self.crc32 {
+            Some(listed) if listed != crc32 => {
+                Err(io::Error::other("its pack and the pack's index disagree"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(super) fn find(packs: &[Arc<Bundle>], id: &ObjectId) -> Option<Listed> {
+    packs.iter().enumerate().find_map(|(pack, bundle)| {
+        let index = bundle.index.lookup(id)?;
+        let position = Position { pack, offset: bundle.index.pack_offset_at_index(index) };
+        Some(Listed { position, crc32: bundle.index.crc32_at_index(index) })
+    })
+}
+
+/// The delta base of the entry at a position. A damaged entry has none, and fails when it is read.
+pub(super) fn base_of(packs: &[Arc<Bundle>], position: Position) -> Option<Position> {
+    let bundle = &packs[position.pack];
+    let offset = base_offset(bundle, &bundle.pack.entry(position.offset).ok()?).ok()??;
+    Some(Position { offset, ..position })
+}
+
+fn base_offset(bundle: &Bundle, entry: &Entry) -> io::Result<Option<u64>> {
+    let offset = match &entry.header {
+        Header::OfsDelta { base_distance } => entry.checked_base_pack_offset(*base_distance),
+        Header::RefDelta { base_id } => {
+            bundle.index.lookup(base_id).map(|index| bundle.index.pack_offset_at_index(index))
+        }
+        _ => return Ok(None),
+    };
+    offset.map(Some).ok_or_else(|| io::Error::other("its delta base is not in the pack"))
+}
+
+/// An object, and the CRC-32 of the entry that it came from.
+#[derive(Clone)]
+pub(super) struct Decoded {
+    pub object: Object,
+    crc32: u32,
+}
+
+/// Entries of a pack, each a delta on the next.
+type Chain = Vec<(Position, Entry)>;
+
+/// One thread's inflater and cache.
+pub(super) struct Decoder {
+    inflater: Decompress,
+    cache: Cache<Position, Decoded>,
+}
+
+impl Default for Decoder {
+    fn default() -> Self {
+        Self { inflater: Decompress::new(true), cache: Cache::default() }
+    }
+}
+
+impl Decoder {
+    pub fn open(&mut self, packs: &[Arc<Bundle>], listed: Listed) -> io::Result<Stored> {
+        let (bundle, wanted) = (&packs[listed.position.pack], listed.position);
+        let (mut last, mut chain) = self.undecoded_chain(bundle, wanted)?;
+        while let Some((position, entry)) = chain.pop() {
+            let is_wanted = position == wanted;
+            if let Some(kind) =
+                entry.header.as_kind().filter(|_| is_wanted && entry.decompressed_size > LARGE)
+            {
+                return stream(bundle, listed, kind, entry);
+            }
+            let (inflated, crc32) = self.inflate(bundle, &entry)?;
+            let object = match (entry.header.as_kind(), last.take()) {
+                (Some(kind), _) => Object { kind, bytes: inflated.into() },
+                (None, Some(Decoded { object: Object { kind, bytes: base }, .. })) => {
+                    let delta = Delta::new(base, inflated)?;
+                    if is_wanted && delta.size > LARGEST_CACHED as u64 {
+                        listed.verify(crc32)?;
+                        return Stored::of_stream(kind, delta.size, delta);
+                    }
+                    Object { kind, bytes: delta.apply()?.into() }
+                }
+                (None, None) => break,
+            };
+            let size = object.bytes.len();
+            self.cache.insert(position, last.insert(Decoded { object, crc32 }).clone(), size);
+        }
+        let decoded = last.ok_or_else(|| io::Error::other("its delta has no base"))?;
+        listed.verify(decoded.crc32)?;
+        Ok(Stored::Small(decoded.object))
+    }
+
+    /// The entries from `wanted` down to a whole object, or down to the cached one that is also returned.
+    fn undecoded_chain(
+        &mut self,
+        bundle: &Bundle,
+        wanted: Position,
+    ) -> io::Result<(Option<Decoded>, Chain)> {
+        let mut chain = Vec::new();
+        let mut next = Some(wanted);
+        while let Some(position) = next {
+            if let Some(cached) = self.cache.get(position) {
+                return Ok((Some(cached), chain));
+            }
+            if chain.len() > LONGEST_CHAIN {
+                return Err(io::Error::other("its deltas form a cycle"));
+            }
+            let entry = bundle.pack.entry(position.offset).map_err(io::Error::other)?;
+            next = base_offset(bundle, &entry)?.map(|offset| Position { offset, ..position });
+            chain.push((position, entry));
+        }
+        Ok((None, chain))
+    }
+
+    /// An entry's data, and the CRC-32 of the entry.
+    fn inflate(&mut self, bundle: &Bundle, entry: &Entry) -> io::Result<(Vec<u8>, u32)> {
+        let input = data_from(bundle, entry.data_offset);
+        if entry.decompressed_size > MOST_EXPANSION * input.len() as u64 {
+            return Err(wrong_size());
+        }
+        let mut data = Vec::with_capacity(entry.decompressed_size as usize + INFLATE_SLACK);
+        self.inflater.reset(true);
+        // One call takes at most 4 GiB each way, so a larger entry needs more.
+        loop {
+            let (consumed, produced) = (self.inflater.total_in() as usize, data.len());
+            let status = self.inflater.decompress_vec(
+                &input[consumed..],
+                &mut data,
+                FlushDecompress::Finish,
+            )?;
+            if status == Status::StreamEnd && data.len() as u64 == entry.decompressed_size {
+                return Ok((data, entry_crc32(bundle, entry, self.inflater.total_in())));
+            }
+            if status == Status::StreamEnd || data.len() == produced {
+                return Err(wrong_size());
+            }
+        }
+    }
+}
+
+fn data_from(bundle: &Bundle, offset: u64) -> &[u8] {
+    bundle.pack.entry_slice(offset..bundle.pack.pack_end() as u64).unwrap_or_default()
+}
+
+fn entry_crc32(bundle: &Bundle, entry: &Entry, compressed_size: u64) -> u32 {
+    bundle.pack.entry_crc32(entry.pack_offset(), entry.header_size() + compressed_size as usize)
+}
+
+fn stream(bundle: &Arc<Bundle>, listed: Listed, kind: Kind, entry: Entry) -> io::Result<Stored> {
+    let size = entry.decompressed_size;
+    let inflater = Decompress::new(true);
+    Stored::of_stream(
+        kind,
+        size,
+        EntryStream { bundle: Arc::clone(bundle), listed, entry, inflater, is_done: false },
+    )
+}
+
+/// Inflates a whole object a piece at a time.
+struct EntryStream {
+    bundle: Arc<Bundle>,
+    listed: Listed,
+    entry: Entry,
+    inflater: Decompress,
+    is_done: bool,
+}
+
+impl Read for EntryStream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.is_done || buffer.is_empty() {
+            return Ok(0);
+        }
+        let input = data_from(&self.bundle, self.entry.data_offset + self.inflater.total_in());
+        let before = self.inflater.total_out();
+        self.is_done =
+            self.inflater.decompress(input, buffer, FlushDecompress::None)? == Status::StreamEnd;
+        if self.is_done {
+            self.listed.verify(entry_crc32(&self.bundle, &self.entry, self.inflater.total_in()))?;
+        } else if self.inflater.total_out() == before {
+            return Err(wrong_size());
+        }
+        Ok((self.inflater.total_out() - before) as usize)
+    }
+}

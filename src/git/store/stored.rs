@@ -1,0 +1,69 @@
+//! An object as the store hands it out: in memory if it is small, and otherwise as a stream.
+
+use std::io::{self, Read};
+
+use gix_object::Kind;
+
+use crate::input::Bytes;
+
+/// Streaming an object over this size spares the time and memory of holding it.
+pub(super) const LARGE: u64 = 4 << 20;
+
+#[derive(Clone)]
+pub struct Object {
+    pub kind: Kind,
+    pub bytes: Bytes,
+}
+
+pub(super) enum Stored {
+    Small(Object),
+    /// The stream fails by its end at the latest if the object is damaged.
+    Large {
+        kind: Kind,
+        size: u64,
+        stream: Box<dyn Read + Send>,
+    },
+}
+
+impl Stored {
+    /// `stream` must verify its checksum when it is read past its end.
+    pub fn of_stream(
+        kind: Kind,
+        size: u64,
+        stream: impl Read + Send + 'static,
+    ) -> io::Result<Self> {
+        let stored = Self::Large { kind, size, stream: Box::new(ExactSize { stream, left: size }) };
+        if size > LARGE { Ok(stored) } else { stored.into_object().map(Self::Small) }
+    }
+
+    pub fn into_object(self) -> io::Result<Object> {
+        match self {
+            Self::Small(object) => Ok(object),
+            Self::Large { kind, size, mut stream } => {
+                let mut bytes = Vec::with_capacity(size.min(LARGE) as usize);
+                stream.read_to_end(&mut bytes)?;
+                Ok(Object { kind, bytes: bytes.into() })
+            }
+        }
+    }
+}
+
+pub(super) fn wrong_size() -> io::Error {
+    io::Error::other("it is not of the size that its header gives")
+}
+
+struct ExactSize<R> {
+    stream: R,
+    left: u64,
+}
+
+impl<R: Read> Read for ExactSize<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.stream.read(buffer)?;
+        if length == 0 && self.left > 0 && !buffer.is_empty() {
+            return Err(wrong_size());
+        }
+        self.left = self.left.checked_sub(length as u64).ok_or_else(wrong_size)?;
+        Ok(length)
+    }
+}

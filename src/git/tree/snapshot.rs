@@ -1,0 +1,110 @@
+//! All the files of a commit or of the index.
+
+use bstr::{BString, ByteSlice};
+use gix_hash::ObjectId;
+
+use super::diff::{Change, Diff};
+use super::folder::{Folder, Node};
+use crate::error::{Error, Result};
+use crate::git::store::Objects;
+use crate::settings::Files;
+
+pub struct Snapshot<'a> {
+    pub objects: &'a Objects,
+    root: Root,
+}
+
+enum Root {
+    Empty,
+    Tree(ObjectId),
+    Index(Box<gix_index::File>),
+}
+
+impl<'a> Snapshot<'a> {
+    pub fn empty(objects: &'a Objects) -> Self {
+        Self { objects, root: Root::Empty }
+    }
+
+    pub fn of_tree(objects: &'a Objects, tree: ObjectId) -> Self {
+        Self { objects, root: Root::Tree(tree) }
+    }
+
+    pub fn of_commit(objects: &'a Objects, commit: ObjectId) -> Result<Self> {
+        Ok(Self::of_tree(objects, objects.commit(commit)?.tree))
+    }
+
+    pub(in crate::git) fn of_index(objects: &'a Objects, index: gix_index::File) -> Self {
+        Self { objects, root: Root::Index(Box::new(index)) }
+    }
+
+    fn root(&self) -> Folder<'_> {
+        match &self.root {
+            Root::Empty => Folder::Empty,
+            Root::Tree(id) => Folder::Tree(*id),
+            Root::Index(index) => Folder::root_of(index),
+        }
+    }
+
+    pub fn changes_since(
+        &self,
+        base: &Self,
+        wanted: impl Fn(&[u8]) -> bool + Sync,
+    ) -> Result<Vec<Change>> {
+        Diff { objects: self.objects, wanted: &wanted }.folders(
+            base.root(),
+            self.root(),
+            Vec::new(),
+            0,
+        )
+    }
+
+    /// The wanted files with their blobs.
+    pub fn files(&self, wanted: impl Fn(&[u8]) -> bool + Sync) -> Result<Vec<(BString, ObjectId)>> {
+        let additions = self.changes_since(&Self::empty(self.objects), wanted)?;
+        Ok(additions.into_iter().filter_map(|change| Some((change.path, change.new?))).collect())
+    }
+
+    fn node(&self, path: &[u8]) -> Result<Option<Node<'_>>> {
+        let mut node = Node::Folder(self.root());
+        for wanted in path.split_str("/").filter(|name| !name.is_empty()) {
+            let Node::Folder(folder) = node else { return Ok(None) };
+            let bytes = folder.load(self.objects, b"")?;
+            match folder.children(&bytes)?.into_iter().find(|(name, _)| *name == wanted) {
+                Some((_, child)) => node = child,
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(node))
+    }
+}
+
+impl Files for Snapshot<'_> {
+    fn read(&self, path: &[u8]) -> Result<Option<Vec<u8>>> {
+        let name = format!("`{}`", path.as_bstr());
+        match self.node(path)? {
+            None => Ok(None),
+            Some(Node::File(id)) => Ok(Some(self.objects.read(id, &name)?.bytes.to_vec())),
+            Some(_) => Err(Error::config(
+                format!("{name} is not a regular file in Git"),
+                "Commit the file itself, not a link to it, or pass `--config FILE`.",
+            )),
+        }
+    }
+
+    fn list(&self, start: &[u8]) -> Result<Vec<BString>> {
+        Ok(match self.node(start)? {
+            None => Vec::new(),
+            Some(Node::File(_) | Node::Link) => vec![start.into()],
+            Some(Node::Folder(folder)) => {
+                let path = if start.is_empty() { Vec::new() } else { [start, b"/"].concat() };
+                let files = Diff { objects: self.objects, wanted: &|_| true }.folders(
+                    Folder::Empty,
+                    folder,
+                    path,
+                    0,
+                )?;
+                files.into_iter().map(|file| file.path).collect()
+            }
+        })
+    }
+}

@@ -1,0 +1,107 @@
+//! A file's stored bytes, whether the disk, standard input or a blob holds them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+
+pub type Bytes = Arc<Vec<u8>>;
+pub(super) type Stream = Box<dyn Read + Send>;
+
+/// Most files end within this many bytes.
+const HEAD_SIZE: usize = 64 << 10;
+
+/// A small file is all in memory. Of a large one, only the start is.
+pub struct Content {
+    pub(super) head: Bytes,
+    /// Its errors hold an [`Error`] that names the source.
+    pub(super) rest: Option<Stream>,
+    /// The whole size, where the source tells it.
+    pub(super) size: Option<u64>,
+}
+
+impl Content {
+    pub fn of_bytes(bytes: impl Into<Bytes>) -> Self {
+        let head = bytes.into();
+        Self { size: Some(head.len() as u64), head, rest: None }
+    }
+
+    pub fn of_file(location: &Path) -> Result<Self> {
+        let failed = |error| Error::io("read", location, error);
+        let mut file = File::open(location).map_err(failed)?;
+        let head = read_head(&mut file).map_err(failed)?;
+        // A small file ends here, which spares it a `stat`.
+        if head.len() < HEAD_SIZE {
+            return Ok(Self::of_bytes(head));
+        }
+        let metadata = file.metadata().map_err(failed)?;
+        let location = location.to_owned();
+        let rest = NamedSource {
+            source: file,
+            name_error: move |error| Error::io("read", &location, error),
+        };
+        let size = metadata.is_file().then_some(metadata.len());
+        Ok(Self { head: head.into(), rest: Some(Box::new(rest)), size })
+    }
+
+    /// `name_error` says what a failure of the source means to the user.
+    pub fn of_stream(
+        mut source: impl Read + Send + 'static,
+        size: Option<u64>,
+        name_error: impl Fn(io::Error) -> Error + Send + 'static,
+    ) -> Result<Self> {
+        let head = read_head(&mut source).map_err(&name_error)?;
+        if head.len() < HEAD_SIZE {
+            return Ok(Self::of_bytes(head));
+        }
+        Ok(Self {
+            head: head.into(),
+            rest: Some(Box::new(NamedSource { source, name_error })),
+            size,
+        })
+    }
+
+    /// The first bytes: enough to recognize a pointer or a byte order mark.
+    pub fn head(&self) -> &[u8] {
+        &self.head
+    }
+
+    /// Hands all of the bytes to `take`, a piece at a time.
+    pub fn for_each_piece(self, mut take: impl FnMut(&[u8])) -> Result<()> {
+        take(&self.head);
+        let Some(mut rest) = self.rest else { return Ok(()) };
+        loop {
+            let piece = read_head(&mut rest).map_err(source_error)?;
+            if piece.is_empty() {
+                return Ok(());
+            }
+            take(&piece);
+        }
+    }
+}
+
+fn read_head(source: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::with_capacity(HEAD_SIZE);
+    source.take(HEAD_SIZE as u64).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+/// Takes back the error that a [`NamedSource`] put into an I/O error.
+pub(super) fn source_error(error: io::Error) -> Error {
+    error.downcast().unwrap_or_else(|error| Error::io("read", Path::new("the input"), error))
+}
+
+struct NamedSource<R, F> {
+    source: R,
+    name_error: F,
+}
+
+impl<R: Read, F: Fn(io::Error) -> Error> Read for NamedSource<R, F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.source
+            .read(buffer)
+            .map_err(|error| io::Error::new(error.kind(), (self.name_error)(error)))
+    }
+}

@@ -1,0 +1,231 @@
+//! The one reader of whole records, for the disk, standard input and blobs.
+
+use std::io::{ErrorKind, Read};
+use std::sync::Arc;
+
+use super::content::{Bytes, Content, Stream, source_error};
+use super::{FileKind, Framing, MAX_SIZE, ReadError, Unread, decode, is_utf16, records};
+use crate::location::{Span, count_newlines};
+
+/// As much of a log as one thread takes at a time. It fits the cache of a core.
+const CHUNK_SIZE: usize = 256 << 10;
+const UTF8_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// Some whole records of a log, or all the text of any other file.
+#[derive(Clone, Default)]
+pub struct Chunk {
+    buffer: Bytes,
+    span: Span,
+    /// Where the buffer starts in the file's decoded bytes.
+    buffer_offset: usize,
+    /// The bytes as stored, if they were decoded from UTF-16.
+    pub utf16: Option<Bytes>,
+}
+
+impl Chunk {
+    pub fn text(&self) -> &[u8] {
+        &self.buffer[self.span.clone()]
+    }
+
+    /// Where the text starts in the file's decoded bytes.
+    pub fn offset(&self) -> usize {
+        self.buffer_offset + self.span.start
+    }
+
+    pub fn newlines(&self) -> usize {
+        count_newlines(self.text())
+    }
+
+    pub fn has_nul(&self) -> bool {
+        memchr::memchr(0, self.text()).is_some()
+    }
+
+    /// Takes the first `length` bytes, which must be whole records, as a chunk of their own.
+    pub fn split_off_front(&mut self, length: usize) -> Self {
+        let front = self.span.start..self.span.start + length;
+        self.span.start = front.end;
+        Self { span: front, ..self.clone() }
+    }
+}
+
+pub struct RecordReader {
+    framing: Framing,
+    /// What was read and not yet handed out. Its last record may be unfinished.
+    pending: Chunk,
+    source: Option<Stream>,
+    size: Option<u64>,
+}
+
+impl RecordReader {
+    pub fn new(content: Content, kind: FileKind) -> Result<Self, ReadError> {
+        let Content { head, rest, size } = content;
+        let is_wide = is_utf16(&head);
+        let start = if head.starts_with(UTF8_MARK) { UTF8_MARK.len() } else { 0 };
+        let pending = Chunk { span: start..head.len(), buffer: head, ..Chunk::default() };
+        let mut reader = Self { framing: kind.framing, pending, source: rest, size };
+        if is_wide {
+            reader.decode_utf16()?;
+        }
+        Ok(reader)
+    }
+
+    /// UTF-16 is decoded in one piece, so the size limit is on the whole file.
+    fn decode_utf16(&mut self) -> Result<(), ReadError> {
+        self.read_to_end()?;
+        let stored = Arc::clone(&self.pending.buffer);
+        let text = decode(&stored).into_owned().into_bytes();
+        self.pending = Chunk {
+            span: 0..text.len(),
+            buffer: text.into(),
+            utf16: Some(stored),
+            ..Chunk::default()
+        };
+        Ok(())
+    }
+
+    /// Whether the last chunk was handed out.
+    pub fn is_done(&self) -> bool {
+        self.source.is_none() && self.pending.span.is_empty()
+    }
+
+    /// The next chunk, which is empty only at the end. An error ends the reading.
+    pub fn next_chunk(&mut self) -> Result<Chunk, ReadError> {
+        let length = match self.framing {
+            Framing::Whole => self.read_to_end(),
+            Framing::Records => self.read_records(),
+        };
+        if length.is_err() {
+            (self.source, self.pending) = (None, Chunk::default());
+        }
+        Ok(self.pending.split_off_front(length?))
+    }
+
+    /// Returns the length of the text.
+    fn read_to_end(&mut self) -> Result<usize, ReadError> {
+        let size = self.size.unwrap_or(0);
+        if size > MAX_SIZE as u64 {
+            return Err(Unread::TooLarge.into());
+        }
+        // One byte past the known size shows the end, and the buffer never has to grow.
+        self.read_more((size as usize + 1).saturating_sub(self.pending.buffer.len()))?;
+        while self.source.is_some() {
+            self.read_more(self.pending.span.len().max(CHUNK_SIZE))?;
+        }
+        if self.pending.span.len() > MAX_SIZE {
+            return Err(Unread::TooLarge.into());
+        }
+        Ok(self.pending.span.len())
+    }
+
+    /// Reads until there is a whole record, and returns the length of all that are whole.
+    fn read_records(&mut self) -> Result<usize, ReadError> {
+        loop {
+            // Doubling the read keeps the time linear in a very long record.
+            self.read_more(self.pending.span.len().max(CHUNK_SIZE))?;
+            let text = self.pending.text();
+            if self.source.is_none() {
+                return Ok(text.len());
+            }
+            let whole = records::start_at_or_before(text, text.len());
+            if whole > 0 {
+                return Ok(whole);
+            }
+        }
+    }
+
+    /// Adds up to `wanted` bytes to what is pending, and drops the source at its end.
+    fn read_more(&mut self, wanted: usize) -> Result<(), ReadError> {
+        let Some(source) = &mut self.source else { return Ok(()) };
+        let Chunk { buffer, span, buffer_offset, .. } = std::mem::take(&mut self.pending);
+        let room = (MAX_SIZE + 1).saturating_sub(span.len());
+        if room == 0 {
+            return Err(Unread::TooLarge.into());
+        }
+        let dropped = span.start;
+        let mut buffer = match dropped {
+            0 => Arc::unwrap_or_clone(buffer),
+            _ => buffer[dropped..].to_vec(),
+        };
+        if fill(source, &mut buffer, wanted.min(room))? == Filled::ReachedEnd {
+            self.source = None;
+        }
+        self.pending = Chunk {
+            span: span.start - dropped..buffer.len(),
+            buffer: buffer.into(),
+            buffer_offset: buffer_offset + dropped,
+            ..Chunk::default()
+        };
+        Ok(())
+    }
+}
+
+#[derive(PartialEq)]
+enum Filled {
+    Fully,
+    ReachedEnd,
+}
+
+fn fill(source: &mut Stream, buffer: &mut Vec<u8>, wanted: usize) -> Result<Filled, ReadError> {
+    buffer.reserve_exact(wanted);
+    let goal = buffer.len() + wanted;
+    while buffer.len() < goal {
+        // Zeroing only what the next read fills keeps those bytes in the cache.
+        let start = buffer.len();
+        buffer.resize(goal.min(start + CHUNK_SIZE), 0);
+        let mut end = start;
+        while end < buffer.len() {
+            match source.read(&mut buffer[end..]) {
+                Ok(0) => {
+                    buffer.truncate(end);
+                    return Ok(Filled::ReachedEnd);
+                }
+                Ok(length) => end += length,
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(source_error(error).into()),
+            }
+        }
+    }
+    Ok(Filled::Fully)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Cursor;
+
+    use super::{CHUNK_SIZE, Content, FileKind, RecordReader};
+    use crate::error::Error;
+
+    fn chunks(name: &str, text: &str) -> Vec<(usize, String)> {
+        let source = Cursor::new(text.as_bytes().to_vec());
+        let content = Content::of_stream(source, None, |error| Error::usage(error, "")).unwrap();
+        let mut reader = RecordReader::new(content, FileKind::of(name.as_bytes())).unwrap();
+        let mut chunks = Vec::new();
+        while !reader.is_done() {
+            let chunk = reader.next_chunk().unwrap();
+            chunks.push((chunk.offset(), String::from_utf8(chunk.text().to_vec()).unwrap()));
+        }
+        chunks
+    }
+
+    #[test]
+    fn chunks_of_a_log_hold_whole_records_and_lose_nothing() {
+        let long = format!("[\"{}\"]\n", "x".repeat(3 * CHUNK_SIZE));
+        for (record, times) in [("[1]\n", 200_000), ("[\n 1,\n 2\n]\n", 70_000), (&long, 5)] {
+            let text = record.repeat(times);
+            let chunks = chunks("a.jsonl", &text);
+            assert!(chunks.len() > 1);
+            let mut expected_offset = 0;
+            for (offset, chunk) in chunks {
+                assert_eq!((offset, chunk.len() % record.len()), (expected_offset, 0));
+                expected_offset += chunk.len();
+            }
+            assert_eq!(expected_offset, text.len());
+        }
+    }
+
+    #[test]
+    fn a_document_is_one_chunk_after_its_byte_order_mark() {
+        let text = "[1]\n".repeat(CHUNK_SIZE);
+        assert_eq!(chunks("a.json", &format!("\u{feff}{text}")), [(3, text)]);
+    }
+}

@@ -1,0 +1,76 @@
+//! The library's way in: a policy, and the diagnostics of one file's bytes.
+
+use std::ops::Range;
+use std::path::Path;
+
+use crate::disk::{Disk, with_slashes};
+use crate::engine::check_buffer;
+use crate::error::Result;
+use crate::finding::{Finding, Severity};
+use crate::policy::Policy;
+
+impl Policy {
+    /// The policy of the project that holds this folder, as its `driftgate.toml` on disk gives it.
+    pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
+        Self::read(&Disk::around(folder.as_ref())?, None)
+    }
+}
+
+/// Checks files against a [`Policy`].
+#[derive(Debug)]
+pub struct Linter {
+    policy: Policy,
+}
+
+impl Linter {
+    /// A linter that holds files to this policy.
+    pub fn new(policy: Policy) -> Self {
+        Self { policy }
+    }
+
+    /// What `driftgate check PATH` would report if the file held these bytes.
+    ///
+    /// `path` starts at the project's root. It decides the file's kind and its waivers, and is not read.
+    pub fn check(&self, path: impl AsRef<Path>, bytes: &[u8]) -> Result<Vec<Diagnostic>> {
+        let findings =
+            check_buffer(&self.policy, &with_slashes(path.as_ref()), bytes.to_vec().into())?;
+        Ok(findings.iter().map(Diagnostic::of).collect())
+    }
+}
+
+/// One finding in a file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The rule and its check, such as `relay/unknown-token`.
+    pub code: String,
+    /// A warning or an error.
+    pub severity: Severity,
+    /// What is wrong. It may quote the file, so escape it before it reaches a terminal.
+    pub message: String,
+    /// What to do about it.
+    pub help: String,
+    /// The marked bytes. For a compressed or UTF-16 file, they are in its text as UTF-8.
+    pub span: Range<usize>,
+    /// The line where the span starts, from 1.
+    pub line: usize,
+    /// The column where the span starts, from 1 and in characters.
+    pub column: usize,
+    /// A JSON Pointer from the root of the document.
+    pub pointer: String,
+}
+
+impl Diagnostic {
+    fn of(finding: &Finding) -> Self {
+        Self {
+            code: finding.code.name.clone(),
+            severity: finding.severity,
+            message: finding.message.to_string(),
+            help: finding.help().to_owned(),
+            span: finding.location.span(),
+            line: finding.location.line,
+            column: finding.location.column as usize,
+            pointer: finding.pointer.to_string(),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What `driftgate.toml` may say, before it is validated.
+//!
+//! The doc comments here become the descriptions in the JSON Schema.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::finding::Severity;
+use crate::rules::loader::LoaderSettings;
+use crate::rules::retired::RetiredSettings;
+use crate::rules::vocabulary::{Extensions, Meaning, VocabularySettings};
+use crate::settings::Text;
+
+/// The configuration of driftgate: `driftgate.toml` at the root of a repository.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+#[schemars(title = "driftgate.toml", !default)]
+pub struct Config {
+    /// Patterns of files and folders to leave unchecked.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub exclude: Vec<Text>,
+    /// Patterns of more files to check: as Markdown if `.md`, otherwise as JSON.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub include: Vec<Text>,
+    /// Patterns of rule files.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub rules: Vec<Text>,
+    /// Severities, by code or by rule id.
+    #[schemars(with = "Option<BTreeMap<String, Severity>>")]
+    pub severity: BTreeMap<Text, Severity>,
+    /// Findings to waive.
+    #[schemars(with = "Option<Vec<Allow>>")]
+    pub allow: Vec<Allow>,
+    /// Files accepted as history, and protected. `driftgate freeze` writes these.
+    #[schemars(with = "Option<Vec<Frozen>>")]
+    pub frozen: Option<Spanned<Vec<Frozen>>>,
+    /// Fields that new output must not carry.
+    #[schemars(with = "Option<Vec<RetiredSettings>>")]
+    pub retired: Vec<RetiredSettings>,
+    /// Closed sets of tokens.
+    #[schemars(with = "Option<Vec<VocabularySettings>>")]
+    pub vocabulary: Vec<VocabularySettings>,
+    /// Programs that read a `[reasons]` table.
+    #[schemars(with = "Option<Vec<LoaderSettings>>")]
+    pub loader: Vec<LoaderSettings>,
+    /// More tokens, as `[extend.VOCABULARY.TOKEN]`.
+    #[schemars(with = "Option<BTreeMap<String, BTreeMap<String, Meaning>>>")]
+    pub extend: Extensions,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Allow {
+    /// A pattern of files or folders.
+    #[schemars(with = "String")]
+    pub path: Text,
+    /// A code, or a rule id for all of its codes.
+    #[schemars(with = "String")]
+    pub code: Text,
+    /// Why these findings are acceptable.
+    #[schemars(with = "String")]
+    pub reason: Text,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Frozen {
+    /// The file's path from the root. Not a pattern.
+    #[schemars(with = "String")]
+    pub path: Text,
+    /// The SHA-256 of the content with LF line ends.
+    #[schemars(with = "String")]
+    pub sha256: Text,
+    /// JSON Lines only: this many lines are pinned, and the file may grow.
+    #[schemars(with = "Option<usize>")]
+    pub lines: Option<Spanned<usize>>,
+    /// Why the file is kept as it is.
+    #[schemars(with = "String")]
+    pub reason: Text,
+}
+
+/// In draft 7, which the TOML support of editors reads.
+pub fn schema() -> serde_json::Value {
+    SchemaSettings::draft07().into_generator().into_root_schema_for::<Config>().to_value()
+}

@@ -1,0 +1,49 @@
+//! Which files are checked.
+
+use std::collections::HashSet;
+
+use bstr::{BString, ByteSlice};
+
+use crate::input::{FileKind, Syntax};
+use crate::settings::{Origin, Patterns};
+
+#[derive(Debug)]
+pub struct Scope {
+    pub(super) exclude: Patterns,
+    pub(super) include: Patterns,
+    pub(super) rule_patterns: Patterns,
+    /// The configuration and its rule files.
+    pub(super) settings_files: HashSet<BString>,
+}
+
+impl Scope {
+    pub fn contains(&self, path: &[u8]) -> bool {
+        self.is_artifact(path) && !self.exclude.is_match(path)
+    }
+
+    /// In scope, were it not for `exclude`.
+    pub fn is_artifact(&self, path: &[u8]) -> bool {
+        let is_of_known_kind =
+            FileKind::known(path).is_some_and(|kind| kind.syntax != Syntax::Markdown);
+        (is_of_known_kind || self.include.is_match(path)) && !self.is_settings(path)
+    }
+
+    pub fn is_settings(&self, path: &[u8]) -> bool {
+        self.settings_files.contains(path.as_bstr())
+    }
+
+    /// Also true of a rule file that is gone from this snapshot.
+    pub(super) fn could_be_settings(&self, path: &[u8]) -> bool {
+        self.is_settings(path) || self.rule_patterns.is_match(path)
+    }
+
+    /// Whether `exclude` covers all that the folder could hold.
+    pub fn excludes_folder(&self, folder: &[u8]) -> bool {
+        self.exclude.cover_folder(folder)
+    }
+
+    /// The setting that takes a path out of scope.
+    pub fn exclusion_origin(&self, path: &[u8]) -> Option<&Origin> {
+        self.exclude.first_match(path).or_else(|| self.rule_patterns.first_match(path))
+    }
+}

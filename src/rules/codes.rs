@@ -1,0 +1,76 @@
+//! Makes each rule's codes from the shared wording and the configured severities.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::finding::{Code, Severity};
+use crate::settings::{SettingsFile, Text, nearest};
+
+pub struct Registry<'a> {
+    templates: &'a BTreeMap<String, Code>,
+    severities: &'a BTreeMap<Text, Severity>,
+    ids: HashSet<String>,
+    pub codes: Vec<Arc<Code>>,
+}
+
+impl<'a> Registry<'a> {
+    pub fn new(
+        templates: &'a BTreeMap<String, Code>,
+        severities: &'a BTreeMap<Text, Severity>,
+    ) -> Self {
+        let ids = ["frozen", "policy", "input"].map(String::from).into();
+        Self { templates, severities, ids, codes: Vec::new() }
+    }
+
+    pub fn claim_id(&mut self, file: &Arc<SettingsFile>, id: &Text) -> Result<String> {
+        let text = file.non_blank("id", id)?;
+        if !text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
+            let remedy = "Use ASCII letters, digits, `-` and `_`.";
+            return Err(file.origin(id).error(format!("`{text}` cannot be a rule id"), remedy));
+        }
+        if !self.ids.insert(text.to_owned()) {
+            let remedy =
+                "Choose another id. To add tokens to a vocabulary, use `[extend.ID.TOKEN]`.";
+            return Err(file.origin(id).error(format!("the rule id `{text}` is taken"), remedy));
+        }
+        Ok(text.to_owned())
+    }
+
+    /// `fills` pairs each `{name}` of the wording with its text.
+    pub fn code(&mut self, id: &str, check: &str, fills: &[(&str, &str)]) -> Result<Arc<Code>> {
+        let template = self.templates.get(check).ok_or_else(|| {
+            Error::config(format!("rules/defaults.toml lacks `{check}`"), "Reinstall driftgate.")
+        })?;
+        let fill = |wording: &str| {
+            fills
+                .iter()
+                .fold(wording.to_owned(), |wording, (name, text)| wording.replace(name, text))
+        };
+        let name = format!("{id}/{check}");
+        let configured = self.severities.get(name.as_str()).or_else(|| self.severities.get(id));
+        let code = Arc::new(Code {
+            severity: configured.copied().unwrap_or(template.severity),
+            name,
+            summary: fill(&template.summary),
+            detail: fill(&template.detail),
+            label: template.label.clone(),
+            help: fill(&template.help),
+        });
+        self.codes.push(Arc::clone(&code));
+        Ok(code)
+    }
+}
+
+/// Refuses a name that is no code and no rule, as it would silently configure nothing.
+pub fn require_known(codes: &[Arc<Code>], name: &str) -> Result<()> {
+    if codes.iter().any(|code| code.is_named(name)) {
+        return Ok(());
+    }
+    let known = codes.iter().flat_map(|code| [code.name.as_str(), code.rule()]);
+    let closest = nearest(name, known).unwrap_or_default();
+    Err(Error::config(
+        format!("there is no code or rule `{name}`"),
+        format!("The nearest is `{closest}`. `driftgate rules` lists them all."),
+    ))
+}

@@ -1,0 +1,203 @@
+//! The rules as they apply to one file. This is where the traversal meets each kind of rule.
+
+use std::borrow::Cow;
+
+use bstr::ByteSlice;
+
+use super::loader::Loader;
+use super::traversal::{Cursor, Sink, Unparsed, Visitor, escapes_of, traverse};
+use super::vocabulary::Vocabulary;
+use super::words::exact_words;
+use super::{Match, RuleSet, Scanner, retired, vocabulary};
+use crate::digest::digest_without_spaces;
+use crate::finding::Subject;
+use crate::input::{Chunk, FileKind, Unread, file_name};
+use crate::syntax::Value;
+
+/// How many layers of escapes are undone in text that does not parse.
+const ESCAPE_LAYERS: usize = 8;
+
+#[derive(Clone, Copy)]
+pub struct FileRules<'a> {
+    pub(super) rules: &'a RuleSet,
+    pub(super) path: &'a [u8],
+    pub(super) kind: FileKind,
+    pub(super) loader: Option<&'a Loader>,
+    pub(super) keeps_remainders: bool,
+}
+
+/// All that a path contributes to a file's findings. Equal content under equal keys has equal findings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ScanKey {
+    kind: FileKind,
+    loader: Option<usize>,
+}
+
+impl RuleSet {
+    pub fn for_file<'a>(&'a self, path: &'a [u8]) -> FileRules<'a> {
+        let loader = self.loaders.iter().find(|loader| loader.reads(file_name(path)));
+        FileRules { rules: self, path, kind: FileKind::of(path), loader, keeps_remainders: false }
+    }
+}
+
+impl<'a> FileRules<'a> {
+    /// Also works out what each record would be if it were stripped. Only a base needs that.
+    pub fn with_remainders(self) -> Self {
+        Self { keeps_remainders: true, ..self }
+    }
+
+    pub fn key(&self) -> ScanKey {
+        let loader = self.loader.and_then(|loader| self.rules.loaders.element_offset(loader));
+        ScanKey { kind: self.kind, loader }
+    }
+
+    pub(super) fn vocabulary_of(&self, text: &[u8]) -> Option<&'a Vocabulary> {
+        Vocabulary::owning(&self.rules.vocabularies, text)
+    }
+
+    /// A stricter test than the prefilter: the text holds one of the rules' words, however escaped.
+    fn has_word(&self, text: &[u8]) -> bool {
+        let RuleSet { retired, vocabularies, .. } = self.rules;
+        let mut text = Cow::Borrowed(text);
+        for _ in 0..ESCAPE_LAYERS {
+            if exact_words(retired, vocabularies).any(|word| text.contains_str(word))
+                || vocabularies.iter().any(|vocabulary| vocabulary.is_mentioned_in(&text))
+            {
+                return true;
+            }
+            let Some(decoded) = escapes_of(self.kind.syntax).undo(&text) else { return false };
+            text = decoded.into();
+        }
+        true
+    }
+
+    /// PowerShell starts a log in UTF-16, and other tools append UTF-8, which decodes to noise.
+    fn report_mixed_encodings(&self, chunk: &Chunk) -> Option<Match> {
+        let stored = chunk.utf16.as_ref().filter(|stored| self.has_word(stored))?;
+        let message = "cannot check this file: it mixes encodings, as it starts in UTF-16 and also holds UTF-8";
+        let found =
+            Match::new(&self.rules.unreadable, 0..0, b"", digest_without_spaces(stored), message);
+        Some(found.with_help("Save each part as UTF-8 and join them, or list the file under `exclude` in driftgate.toml."))
+    }
+
+    /// Text that does not parse matters only if it could hide a finding.
+    fn report_unparsed(
+        &self,
+        chunk: &Chunk,
+        Unparsed { extent, error }: Unparsed,
+    ) -> Option<Match> {
+        let text = &chunk.text()[extent];
+        let has_nul = text.contains(&0);
+        if self.loader.is_none() && !has_nul && !self.has_word(text) {
+            return None;
+        }
+        let part = if self.kind.is_log() { "line" } else { "file" };
+        let note = if has_nul { " (it has NUL bytes)" } else { "" };
+        let message = format!("cannot check this {part}: {}{note}", error.problem);
+        let found = Match::new(
+            &self.rules.unreadable,
+            error.span,
+            b"",
+            digest_without_spaces(text),
+            message,
+        );
+        let help = "If it is UTF-16 with no byte order mark, or compressed, save it as plain UTF-8. \
+                    Otherwise list it under `exclude` in driftgate.toml.";
+        Some(if has_nul { found.with_help(help) } else { found })
+    }
+}
+
+impl Scanner for FileRules<'_> {
+    fn kind(&self) -> FileKind {
+        self.kind
+    }
+
+    fn scan(&self, chunk: &Chunk) -> Vec<Match> {
+        if let Some(mixed) = self.report_mixed_encodings(chunk) {
+            return vec![mixed];
+        }
+        let Sink { mut matches, unparsed } = traverse(self, self.kind, chunk);
+        if let Some(loader) = self.loader.filter(|_| unparsed.is_empty()) {
+            matches.extend(loader.check_file(chunk));
+        }
+        matches.extend(unparsed.into_iter().filter_map(|text| self.report_unparsed(chunk, text)));
+        matches
+    }
+
+    fn unread(&self, why: &Unread) -> Option<Match> {
+        let sha256 = match why {
+            Unread::AbsentLfsObject(pointer) => Some(Box::new(pointer.sha256)),
+            _ => None,
+        };
+        let message = format!("cannot check this file: {why}");
+        let found =
+            Match::new(&self.rules.unreadable, 0..0, why.to_string().as_bytes(), 0, message);
+        Some(Match { subject: Subject::Unread(sha256), ..found.with_help(why.help()) })
+    }
+}
+
+/// What the checks remember within one document.
+#[derive(Default)]
+pub struct DocumentState {
+    retired: retired::State,
+    vocabulary: vocabulary::State,
+}
+
+impl Visitor for FileRules<'_> {
+    type State = DocumentState;
+
+    fn next_word(&self, text: &[u8], start: usize) -> Option<usize> {
+        self.rules.words.find(text, start)
+    }
+
+    fn needs_every_file(&self) -> bool {
+        self.loader.is_some()
+    }
+
+    fn file_root<'a>(
+        &self,
+        root: Value<'a>,
+        cursor: &Cursor<'a>,
+        state: &mut DocumentState,
+        sink: &mut Sink,
+    ) {
+        if let Some(loader) = self.loader {
+            loader.check_reasons(self, root, cursor, &mut state.vocabulary, sink);
+        }
+    }
+
+    fn object<'a>(
+        &self,
+        object: Value<'a>,
+        cursor: &Cursor<'a>,
+        state: &mut DocumentState,
+        sink: &mut Sink,
+    ) {
+        vocabulary::Check { file: self, cursor, state: &mut state.vocabulary, sink }.object(object);
+    }
+
+    fn member<'a>(
+        &self,
+        key: Value<'a>,
+        value: Value<'a>,
+        cursor: &Cursor<'a>,
+        state: &mut DocumentState,
+        sink: &mut Sink,
+    ) {
+        retired::Check { file: self, cursor, state: &mut state.retired, sink }.member(key, value);
+        vocabulary::Check { file: self, cursor, state: &mut state.vocabulary, sink }
+            .member(key, value);
+    }
+
+    fn string<'a>(
+        &self,
+        string: Value<'a>,
+        text: &[u8],
+        cursor: &Cursor<'a>,
+        state: &mut DocumentState,
+        sink: &mut Sink,
+    ) {
+        vocabulary::Check { file: self, cursor, state: &mut state.vocabulary, sink }
+            .string(string, text);
+    }
+}

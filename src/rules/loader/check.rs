@@ -1,0 +1,189 @@
+//! What a loader, such as that of `dos.toml`, would reject or misread.
+
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+
+use super::Loader;
+use crate::digest::digest_without_spaces;
+use crate::input::Chunk;
+use crate::rules::matches::describe;
+use crate::rules::traversal::{Cursor, Sink};
+use crate::rules::vocabulary::{self, MOST_EDITS, REASONS, Row, Token};
+use crate::rules::{FileRules, Match};
+use crate::settings::edit_distance;
+use crate::syntax::toml_version::first_use_of_1_1;
+use crate::syntax::{Kind, Value, with_stray_bytes_replaced};
+
+impl Loader {
+    /// What keeps the loader from reading a file that is valid TOML to us.
+    pub(in crate::rules) fn check_file(&self, chunk: &Chunk) -> Option<Match> {
+        let (span, novelty) = first_use_of_1_1(&with_stray_bytes_replaced(chunk.text()))?;
+        let message = format!("the loader reads TOML 1.0, which refuses {novelty}");
+        let help = "Keep an inline table on one line with no trailing comma, give times their seconds, \
+                    and write `\\e` and `\\xHH` as `\\u00HH`.";
+        Some(
+            Match::new(&self.rejected, span, b"", digest_without_spaces(chunk.text()), message)
+                .with_help(help),
+        )
+    }
+
+    /// Runs before the vocabularies' checks, and tells them in `state` what it has judged.
+    pub(in crate::rules) fn check_reasons<'doc>(
+        &self,
+        file: &FileRules,
+        root: Value<'doc>,
+        cursor: &Cursor<'doc>,
+        state: &mut vocabulary::State,
+        sink: &mut Sink,
+    ) {
+        let Some((table_key, table)) = root.member(REASONS) else { return };
+        if table.kind() != Kind::Object {
+            let message = "the loader ignores `reasons` unless it is a table keyed by token";
+            sink.report(
+                cursor,
+                &[table_key],
+                Match::on(&self.misread, table_key, cursor.digest(table), message),
+            );
+        }
+        let mut declared = HashSet::new();
+        for (name, body) in table.members() {
+            let spelled = name.text().unwrap_or_default();
+            let token =
+                file.vocabulary_of(&spelled).and_then(|vocabulary| vocabulary.member(&spelled));
+            let row = Row { token: name, body, token_key: None };
+            let check = RowCheck { loader: self, row, token, cursor };
+            if let Some(found) = check.declaration(&mut declared) {
+                state.rejected.extend(name.id()..body.ids().end);
+                sink.report(cursor, &[table_key, name], found);
+                continue;
+            }
+            if let Some((key, found)) = check.category() {
+                sink.report(cursor, &[&[table_key, name], key.as_slice()].concat(), found);
+                state.judged_categories.insert(body.id());
+            } else if check.spells_advisory() {
+                state.judged_categories.insert(body.id());
+            }
+            for (key, value) in body.members() {
+                if let Some(found) = check.setting(key, value) {
+                    sink.report(cursor, &[table_key, name, key], found);
+                }
+            }
+        }
+    }
+}
+
+struct RowCheck<'a, 'doc> {
+    loader: &'a Loader,
+    row: Row<'doc>,
+    /// The row's token, if a vocabulary has it.
+    token: Option<&'a Token>,
+    cursor: &'a Cursor<'doc>,
+}
+
+impl<'doc> RowCheck<'_, 'doc> {
+    /// Whether the loader can declare this token at all. `declared` has the names before it.
+    fn declaration(&self, declared: &mut HashSet<String>) -> Option<Match> {
+        let Row { token, body, .. } = self.row;
+        let name = token.text()?.to_str_lossy().trim().to_uppercase();
+        let is_repeat = !declared.insert(name.clone());
+        let fault = if body.kind() != Kind::Object {
+            "is not a table"
+        } else if name.is_empty() {
+            "is a blank token"
+        } else if self.loader.settings.built_in.contains(&name) {
+            "is built into the loader, and cannot be declared again"
+        } else if is_repeat {
+            "is declared twice, letter case aside"
+        } else {
+            return None;
+        };
+        // Which row is the second depends on their order, so only the name identifies a repeat.
+        let record = if is_repeat { 0 } else { self.row.digest(self.cursor) };
+        let message = format!("{} {fault}", describe(token));
+        Some(Match::new(&self.loader.rejected, token.span(), name.as_bytes(), record, message))
+    }
+
+    fn is_advisory_token(&self) -> bool {
+        self.token
+            .is_some_and(|token| token.meaning.category == self.loader.settings.advisory.category)
+    }
+
+    /// Whether the row has the loader's own spelling of an advisory token. A flag that is
+    /// not a boolean counts, as it has a finding of its own.
+    fn spells_advisory(&self) -> bool {
+        let flag = self.row.body.get(&self.loader.settings.advisory.flag);
+        self.is_advisory_token() && flag.is_some_and(|flag| flag.raw() != b"true")
+    }
+
+    /// A category that is missing or unknown to the loader, with its key if it has one.
+    fn category(&self) -> Option<(Option<Value<'doc>>, Match)> {
+        let Loader { settings, rejected, advisory, .. } = self.loader;
+        let member = self.row.body.member("category");
+        if member.is_some_and(|(_, category)| category.is_any_of(&settings.categories)) {
+            return None;
+        }
+        let expected = self.token.map(|token| &token.meaning.category);
+        let help = match expected.filter(|category| settings.categories.contains(category)) {
+            Some(category) => format!("Write `category = \"{category}\"`."),
+            None if self.is_advisory_token() => advisory.help.clone(),
+            None => format!("Use one of these categories: {}.", settings.categories.join(", ")),
+        };
+        let (code, marked, fault) = match member {
+            None => (rejected, self.row.token, "has no `category`"),
+            Some((_, category)) => {
+                let is_right = self.is_advisory_token() && category.is(&settings.advisory.category);
+                (if is_right { advisory } else { rejected }, category, "is an unknown category")
+            }
+        };
+        let message =
+            format!("{} {fault}, so the loader drops every reason in this file", describe(marked));
+        let found = Match::on(code, marked, self.row.digest(self.cursor), message).with_help(help);
+        Some((member.map(|(key, _)| key), found))
+    }
+
+    fn setting(&self, key: Value, value: Value) -> Option<Match> {
+        let Loader { settings, rejected, misread, .. } = self.loader;
+        let report = |code, marked, message: String| {
+            Match::on(code, marked, self.row.digest(self.cursor), message)
+        };
+        if !key.is_any_of(&settings.keys) {
+            let help = format!("Remove it, or rename it to one of: {}.", settings.keys.join(", "));
+            let found =
+                report(misread, key, format!("the loader ignores the key {}", describe(key)));
+            (!self.misspells_missing_key(key)).then(|| found.with_help(help))
+        } else if key.is(&settings.advisory.flag) && value.kind() != Kind::Boolean {
+            let help = "Write `true` or `false` without quotes. The loader takes the string \"false\" for true.";
+            Some(
+                report(misread, value, format!("{} is not a boolean", describe(key)))
+                    .with_help(help),
+            )
+        } else if key.is_any_of(&settings.list_keys) && cannot_be_listed(value) {
+            let message =
+                format!("{} is not a list, so the loader fails on this file", describe(key));
+            Some(report(rejected, value, message).with_help("Write an array of strings."))
+        } else {
+            None
+        }
+    }
+
+    /// Such a key is already reported, as the absence of the one that was meant.
+    fn misspells_missing_key(&self, key: Value) -> bool {
+        let required: &[&str] =
+            if self.token.is_some() { &["category", "summary", "fix"] } else { &["category"] };
+        let spelled = key.text().unwrap_or_default();
+        required.iter().any(|name| {
+            edit_distance(name, &spelled.to_str_lossy()) <= MOST_EDITS
+                && self.row.body.get(name).is_none()
+        })
+    }
+}
+
+/// Python iterates over strings and tables too, and takes `false` and zero for an empty list.
+fn cannot_be_listed(value: Value) -> bool {
+    match value.kind() {
+        Kind::Boolean => value.raw() == b"true",
+        Kind::Number => value.raw().to_str_lossy().parse() != Ok(0.0),
+        _ => false,
+    }
+}

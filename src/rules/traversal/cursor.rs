@@ -1,0 +1,85 @@
+//! Where a walk stands in a document.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use bstr::ByteSlice;
+
+use crate::digest::Digest;
+use crate::syntax::{Digester, Value};
+
+/// A longer key is cut in pointers, or one huge key could be repeated in every finding below it.
+const LONGEST_POINTER_KEY: usize = 1024;
+
+/// One step down from a container.
+pub struct Step<'a> {
+    pub container: Value<'a>,
+    /// Absent in an array.
+    pub key: Option<Cow<'a, [u8]>>,
+    pub index: usize,
+}
+
+#[derive(Default)]
+pub struct Cursor<'a> {
+    /// From the root to the value being visited.
+    pub(super) steps: Vec<Step<'a>>,
+    digester: RefCell<Digester>,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn steps(&self) -> &[Step<'a>] {
+        &self.steps
+    }
+
+    /// The object or array that holds the value.
+    pub fn container(&self) -> Option<Value<'a>> {
+        self.steps.last().map(|step| step.container)
+    }
+
+    /// The object that has the container under one of these keys.
+    pub fn owner_under(&self, keys: &[impl AsRef<str>]) -> Option<Value<'a>> {
+        let step = self.steps.iter().nth_back(1)?;
+        let key = step.key.as_deref()?;
+        keys.iter().any(|wanted| wanted.as_ref().as_bytes() == key).then_some(step.container)
+    }
+
+    /// The digest of any value of the document.
+    pub fn digest(&self, value: Value) -> Digest {
+        self.digester.borrow_mut().digest(value)
+    }
+
+    /// A JSON Pointer to the value, and on through `keys`.
+    pub fn pointer(&self, keys: &[Value]) -> Box<str> {
+        let mut pointer = pointer_through(&self.steps);
+        keys.iter().for_each(|key| push_key(&mut pointer, &key.text().unwrap_or_default()));
+        pointer.into()
+    }
+
+    /// A JSON Pointer to the value, or to a container on the way to it.
+    pub fn pointer_to(&self, value: Value) -> String {
+        let above = self.steps.partition_point(|step| step.container.id() < value.id());
+        pointer_through(&self.steps[..above])
+    }
+}
+
+fn pointer_through(steps: &[Step]) -> String {
+    let mut pointer = String::new();
+    for step in steps {
+        match &step.key {
+            Some(key) => push_key(&mut pointer, key),
+            None => push_key(&mut pointer, step.index.to_string().as_bytes()),
+        }
+    }
+    pointer
+}
+
+fn push_key(pointer: &mut String, key: &[u8]) {
+    pointer.push('/');
+    for character in key.chars().take(LONGEST_POINTER_KEY) {
+        match character {
+            '~' => pointer.push_str("~0"),
+            '/' => pointer.push_str("~1"),
+            _ => pointer.push(character),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Reads one record of a JSON Lines file. A torn line in it hides no other.
+
+use std::collections::HashSet;
+
+use super::document::{Nesting, walk};
+use super::{Sink, Visitor};
+use crate::input::records::is_blank;
+use crate::location::Span;
+use crate::syntax::{MAX_DEPTH, json};
+
+/// UTF-32 has three NULs in a row, so only a longer run is what a crash leaves.
+const PADDING: &[u8] = &[0; 4];
+
+pub fn read_record(visitor: &impl Visitor, text: &[u8], record: Span, sink: &mut Sink) {
+    let mut read = |part: Span| {
+        let parsed = json::parse(&text[part.clone()]);
+        sink.add(part, parsed.and_then(|document| walk(visitor, &document, Nesting::FILE)));
+    };
+    match json::parse(&text[record.clone()]) {
+        Ok(document) => sink.add(record, walk(visitor, &document, Nesting::FILE)),
+        Err(_) => split_torn(&text[..record.end], record.start).into_iter().for_each(&mut read),
+    }
+}
+
+/// Divides text that does not parse into the values that do, and the torn parts between them.
+fn split_torn(text: &[u8], mut start: usize) -> Vec<Span> {
+    let mut parts: Vec<Span> = Vec::new();
+    let mut last_is_torn = false;
+    // Where brackets are known never to close. Trying each again would take quadratic time.
+    let mut unclosed = HashSet::new();
+    while let Some(blanks) = text[start..].iter().position(|byte| !is_blank(*byte)) {
+        start += blanks;
+        let mut value_end = None;
+        if matches!(text[start], b'{' | b'[') && !unclosed.contains(&start) {
+            match json::parse_first(&text[start..], MAX_DEPTH) {
+                Ok((_, length)) => value_end = Some(start + length),
+                Err(open) => unclosed.extend(open.into_iter().map(|offset| start + offset)),
+            }
+        }
+        let end = line_end(text, value_end.unwrap_or(start));
+        let is_indented = start > 0 && matches!(text[start - 1], b' ' | b'\t');
+        let continues = value_end.is_none() && (is_indented || matches!(text[start], b'}' | b']'));
+        match parts.last_mut() {
+            Some(torn) if last_is_torn && continues => torn.end = end,
+            _ => parts.push(start..end),
+        }
+        (start, last_is_torn) = (end, value_end.is_none());
+    }
+    parts
+}
+
+/// A record separator and crash padding end a line too.
+fn line_end(text: &[u8], from: usize) -> usize {
+    let mut stops = memchr::memchr3_iter(b'\n', 0x1e, 0, &text[from..]).map(|at| from + at);
+    stops.find(|at| text[*at] != 0 || text[*at..].starts_with(PADDING)).unwrap_or(text.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split_torn;
+
+    #[test]
+    fn whole_values_are_set_apart_from_torn_text() {
+        for (text, expected) in [
+            ("{\"torn\": [\n{\"a\": 1}\n", &["{\"torn\": [", "{\"a\": 1}"][..]),
+            ("{\"cut\0\0\0\0{\"a\": 1}", &["{\"cut", "{\"a\": 1}"]),
+            ("\x1e{\"cut\x1e{}", &["{\"cut", "{}"]),
+            (
+                "{\n \"a\": {\n  \"b\": 1,\n{\n \"c\": 1\n}\n",
+                &["{\n \"a\": {\n  \"b\": 1,", "{\n \"c\": 1\n}"],
+            ),
+        ] {
+            let parts: Vec<_> =
+                split_torn(text.as_bytes(), 0).into_iter().map(|part| &text[part]).collect();
+            assert_eq!(parts, expected);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! `[[vocabulary]]` rules: closed sets of tokens.
+
+mod check;
+mod load;
+mod rows;
+mod settings;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, OnceLock};
+
+use bstr::ByteSlice;
+
+pub(super) use self::check::{Check, State};
+pub(super) use self::rows::{REASONS, Row};
+use self::settings::Slot;
+pub use self::settings::{Extensions, Meaning, VocabularySettings};
+use super::Match;
+use super::words::plain_part;
+use crate::digest::Digest;
+use crate::finding::{Advice, Code};
+use crate::location::Span;
+use crate::settings::{Origin, edit_distance, nearest};
+
+/// A string this many edits from a member is taken for a misspelling of it.
+pub const MOST_EDITS: usize = 2;
+
+#[derive(Debug, Clone)]
+pub struct Token {
+    pub name: String,
+    /// Its parts are empty where the rule gave only a name.
+    pub meaning: Meaning,
+    pub origin: Origin,
+    /// Shared by all the findings that have this token as their nearest member.
+    advice: OnceLock<Arc<Advice>>,
+}
+
+#[derive(Debug)]
+pub struct Vocabulary {
+    pub id: String,
+    pub prefix: String,
+    pub about: Option<String>,
+    pub categories: BTreeMap<String, String>,
+    pub tokens: Vec<Token>,
+    positions: HashMap<Vec<u8>, usize, foldhash::fast::RandomState>,
+    keys: Vec<String>,
+    slots: Vec<Slot>,
+    optional_row_keys: Vec<String>,
+    unknown_token: Arc<Code>,
+    wrong_category: Arc<Code>,
+    bad_row: Arc<Code>,
+    duplicate_token: Arc<Code>,
+}
+
+impl Vocabulary {
+    /// The vocabulary that a text belongs to: of those whose prefix it has, the one that
+    /// lists it, or else the one with the longest prefix.
+    pub fn owning<'a>(
+        vocabularies: impl IntoIterator<Item = &'a Self>,
+        text: &[u8],
+    ) -> Option<&'a Self> {
+        let candidates = vocabularies.into_iter().filter(|vocabulary| vocabulary.has_prefix(text));
+        candidates
+            .max_by_key(|vocabulary| (vocabulary.member(text).is_some(), vocabulary.prefix.len()))
+    }
+
+    pub fn member(&self, text: &[u8]) -> Option<&Token> {
+        self.positions.get(text).map(|position| &self.tokens[*position])
+    }
+
+    /// Besides the prefix, the words that a file must hold to have a finding.
+    pub(super) fn exact_words(&self) -> impl Iterator<Item = &str> {
+        self.slots.iter().map(|slot| slot.when.value.as_str())
+    }
+
+    /// In another letter case the prefix is an everyday word, as in `relay_id`, unless a member is near.
+    pub(super) fn is_mentioned_in(&self, text: &[u8]) -> bool {
+        let is_boundary =
+            |byte: &u8| byte.is_ascii_whitespace() || br#""'\=.:,[]{}"#.contains(byte);
+        text.contains_str(plain_part(&self.prefix))
+            || text
+                .split(is_boundary)
+                .any(|word| self.has_prefix(word) && self.is_misspelling(word))
+    }
+
+    /// Letter case aside.
+    fn has_prefix(&self, text: &[u8]) -> bool {
+        text.get(..self.prefix.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(self.prefix.as_bytes()))
+    }
+
+    fn is_token_key(&self, key: &[u8]) -> bool {
+        self.keys.iter().any(|pattern| match pattern.strip_prefix('*') {
+            Some(ending) => key.ends_with(ending.as_bytes()),
+            None => key == pattern.as_bytes(),
+        })
+    }
+
+    fn is_misspelling(&self, text: &[u8]) -> bool {
+        // One edit changes the length by at most the four bytes of a character.
+        let is_of_similar_length =
+            |token: &&Token| token.name.len().abs_diff(text.len()) <= 4 * MOST_EDITS;
+        let mut candidates = self.tokens.iter().filter(is_of_similar_length);
+        candidates.any(|token| edit_distance(&token.name, &text.to_str_lossy()) <= MOST_EDITS)
+    }
+
+    fn nearest(&self, text: &[u8]) -> Option<&Token> {
+        let names = || self.tokens.iter().map(|token| token.name.as_str());
+        let start: String = text.chars().take(64).collect();
+        // A member followed by prose is many edits away, and plainly the one meant.
+        let leading = names().filter(|name| start.starts_with(name)).max_by_key(|name| name.len());
+        self.member(leading.or_else(|| nearest(&start, names()))?.as_bytes())
+    }
+
+    /// `described` is how the message names what stands at `span`.
+    fn unknown(&self, span: Span, text: &[u8], described: &str, record: Digest) -> Match {
+        let message = format!("{described} is not a token of the {} vocabulary", self.id);
+        let advice = self.nearest(text).map(|token| {
+            let help =
+                || format!("The nearest member is `{}`. {}", token.name, self.unknown_token.help);
+            Arc::clone(token.advice.get_or_init(|| Advice::new(help())))
+        });
+        Match { advice, ..Match::new(&self.unknown_token, span, text, record, message) }
+    }
+}

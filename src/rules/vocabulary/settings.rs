@@ -1,0 +1,108 @@
+//! What a `[[vocabulary]]` table may say. The doc comments become the JSON Schema's descriptions.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use toml::Spanned;
+
+use crate::rules::Marker;
+use crate::settings::Text;
+
+/// `[extend.VOCABULARY.TOKEN]` tables.
+pub type Extensions = BTreeMap<Text, BTreeMap<Text, Meaning>>;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Vocabulary")]
+pub struct VocabularySettings {
+    /// Gives the codes `ID/unknown-token`, `ID/wrong-category`, `ID/bad-row` and `ID/duplicate-token`.
+    #[schemars(with = "String")]
+    pub id: Text,
+    /// What every token starts with.
+    #[schemars(with = "String")]
+    pub prefix: Text,
+    /// The members, as names or as full rows.
+    #[serde(default)]
+    #[schemars(with = "Option<Vec<Member>>", !default)]
+    pub tokens: Vec<Spanned<Member>>,
+    /// A Markdown file whose tables list the members in a `Token` column.
+    #[schemars(with = "Option<String>")]
+    pub source: Option<Text>,
+    /// Background for `driftgate explain`.
+    pub about: Option<String>,
+    /// What each category means. When given, members may have no other category.
+    #[serde(default)]
+    pub categories: BTreeMap<String, String>,
+    /// Keys under which a string with the prefix must be a member. A leading `*` matches any start. Replaces the defaults.
+    pub keys: Option<Vec<String>>,
+    /// Places that must hold a member, whatever they hold.
+    #[serde(default)]
+    #[schemars(with = "Option<Vec<Slot>>", !default)]
+    pub slots: Vec<Spanned<Slot>>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Slot {
+    /// Picks the objects that have the place.
+    pub when: Marker,
+    /// The keys that lead from such an object to the place.
+    pub path: Vec<String>,
+}
+
+#[derive(Debug, JsonSchema)]
+#[schemars(untagged)]
+pub enum Member {
+    Name(String),
+    Row(Row),
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Row {
+    pub token: String,
+    pub category: String,
+    /// One line on when the token fires.
+    pub summary: String,
+    /// The next step.
+    pub fix: String,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Meaning {
+    pub category: String,
+    /// One line on when the token fires.
+    pub summary: String,
+    /// The next step.
+    pub fix: String,
+}
+
+// `#[serde(untagged)]` would hide which key of a row is wrong, and where.
+impl<'de> Deserialize<'de> for Member {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct NameOrRow;
+
+        impl<'de> Visitor<'de> for NameOrRow {
+            type Value = Member;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a token, or a table with `token`, `category`, `summary` and `fix`")
+            }
+
+            fn visit_str<E>(self, name: &str) -> Result<Member, E> {
+                Ok(Member::Name(name.to_owned()))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Member, A::Error> {
+                Row::deserialize(MapAccessDeserializer::new(map)).map(Member::Row)
+            }
+        }
+
+        deserializer.deserialize_any(NameOrRow)
+    }
+}

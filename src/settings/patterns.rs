@@ -1,0 +1,139 @@
+//! Path patterns, as every setting that names files takes them.
+//!
+//! A pattern starts at the root, and `*` stays within one name. One with a
+//! wildcard and no slash matches at any depth. Matching a folder matches all in it.
+
+use std::sync::Arc;
+
+use globset::{Candidate, Glob, GlobBuilder, GlobSet};
+
+use super::{Origin, SettingsFile, Text};
+use crate::error::{Error, Result};
+
+const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
+
+#[derive(Debug, Default)]
+pub struct Patterns {
+    /// Two for each pattern: the pattern itself, and all that is below a match.
+    globs: GlobSet,
+    /// The folders whose every entry a pattern such as `vendor/**` matches.
+    emptied_folders: GlobSet,
+    origins: Vec<Origin>,
+}
+
+impl Patterns {
+    pub fn new<'a>(
+        file: &Arc<SettingsFile>,
+        patterns: impl IntoIterator<Item = &'a Text>,
+    ) -> Result<Self> {
+        let (mut globs, mut emptied_folders, mut origins) = (Vec::new(), Vec::new(), Vec::new());
+        for pattern in patterns {
+            let origin = file.origin(pattern);
+            let text = from_root(file.non_blank("pattern", pattern)?, &origin)?;
+            globs.extend([glob(&text, &origin)?, glob(&format!("{text}/**"), &origin)?]);
+            if let Some(folder) =
+                ["/**/*", "/**", "/*"].iter().find_map(|ending| text.strip_suffix(ending))
+            {
+                emptied_folders.push(glob(folder, &origin)?);
+            }
+            origins.push(origin);
+        }
+        Ok(Self { globs: glob_set(globs)?, emptied_folders: glob_set(emptied_folders)?, origins })
+    }
+
+    pub fn is_match(&self, path: &[u8]) -> bool {
+        !self.globs.is_empty() && self.globs.is_match_candidate(&Candidate::from_bytes(path))
+    }
+
+    /// Whether they match every path that the folder could hold.
+    pub fn cover_folder(&self, folder: &[u8]) -> bool {
+        self.is_match(folder)
+            || self.emptied_folders.is_match_candidate(&Candidate::from_bytes(folder))
+    }
+
+    /// The positions, in the list given to [`Patterns::new`], of the patterns that match.
+    pub fn matching(&self, path: &[u8]) -> Vec<usize> {
+        if self.origins.is_empty() {
+            return Vec::new();
+        }
+        let globs = self.globs.matches_candidate(&Candidate::from_bytes(path));
+        globs.into_iter().map(|glob| glob / 2).collect()
+    }
+
+    pub fn origin(&self, position: usize) -> &Origin {
+        &self.origins[position]
+    }
+
+    pub fn first_match(&self, path: &[u8]) -> Option<&Origin> {
+        self.matching(path).first().map(|position| self.origin(*position))
+    }
+}
+
+/// The pattern as a glob over whole paths.
+fn from_root(pattern: &str, origin: &Origin) -> Result<String> {
+    if pattern.starts_with('!') {
+        return Err(origin.error("a pattern cannot be negated", "List the paths to match."));
+    }
+    let anywhere = if !pattern.contains('/') && pattern.contains(WILDCARDS) { "**/" } else { "" };
+    Ok(format!("{anywhere}{}", unrooted(pattern).trim_end_matches('/')))
+}
+
+fn glob(text: &str, origin: &Origin) -> Result<Glob> {
+    let glob = GlobBuilder::new(text).literal_separator(true).backslash_escape(true).build();
+    glob.map_err(|error| {
+        origin.error(format!("invalid pattern: {}", error.kind()), "Correct the pattern.")
+    })
+}
+
+fn glob_set(globs: Vec<Glob>) -> Result<GlobSet> {
+    GlobSet::new(globs).map_err(|error| Error::config(error, "Use simpler patterns."))
+}
+
+pub fn unrooted(path: &str) -> &str {
+    path.trim_start_matches("./").trim_start_matches('/')
+}
+
+/// The file or folder that holds everything the pattern can match.
+pub fn fixed_start(pattern: &str) -> &str {
+    let pattern = unrooted(pattern);
+    match pattern.find(WILDCARDS) {
+        Some(wildcard) => &pattern[..pattern[..wildcard].rfind('/').unwrap_or(0)],
+        None => pattern.trim_end_matches('/'),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Patterns, SettingsFile, Text};
+
+    fn patterns(pattern: &str) -> Patterns {
+        Patterns::new(&SettingsFile::new("", b""), [&Text::new(0..0, pattern.to_owned())]).unwrap()
+    }
+
+    #[test]
+    fn a_folder_is_covered_only_if_every_path_in_it_matches() {
+        for (pattern, folder, is_covered) in [
+            ("vendor", "vendor", true),
+            ("vendor", "vendor/deep", true),
+            ("vendor", "app/vendor", false),
+            ("vendor/**", "vendor", true),
+            ("vendor/*", "vendor", true),
+            ("**/cache", "a/cache", true),
+            ("*", "a", true),
+            ("runs/[!k]*", "runs", false),
+            ("runs/?", "runs", false),
+            ("runs/*.json", "runs", false),
+            ("runs/*/*", "runs", false),
+            ("runs/*/*", "runs/a", true),
+        ] {
+            let patterns = patterns(pattern);
+            assert_eq!(
+                patterns.cover_folder(folder.as_bytes()),
+                is_covered,
+                "{pattern} on {folder}"
+            );
+            let matches = |name: &str| patterns.is_match(format!("{folder}/{name}").as_bytes());
+            assert_eq!(["keep.txt", "a/b.json"].into_iter().all(matches), is_covered, "{pattern}");
+        }
+    }
+}

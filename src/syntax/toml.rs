@@ -1,0 +1,52 @@
+//! TOML as a document.
+
+use toml::de::{DeTable, DeValue};
+
+use super::builder::Builder;
+use super::{Document, Problem, SyntaxError};
+use crate::location::Span;
+
+pub fn parse(text: &str) -> Result<Document<'static>, SyntaxError> {
+    let root = DeTable::parse(text).map_err(|error| {
+        let mut message = error.message().replace('\n', ", ");
+        if message.contains("recursion") {
+            message += " (TOML may nest 80 deep)";
+        }
+        SyntaxError { problem: Problem::Other(message), span: error.span().unwrap_or(0..0) }
+    })?;
+    let mut builder = Builder::default();
+    add_table(&mut builder, root.get_ref(), root.span());
+    Ok(builder.finish())
+}
+
+fn add_table(builder: &mut Builder, table: &DeTable, span: Span) {
+    // The crate iterates by key, and "declared twice" must point at the later one.
+    let mut entries: Vec<_> = table.iter().collect();
+    entries.sort_by_key(|(key, _)| key.span().start);
+    builder.open_object(span);
+    for (key, value) in entries {
+        builder.string(key.get_ref(), key.span());
+        add_value(builder, value.get_ref(), value.span());
+    }
+    builder.close();
+}
+
+fn add_value(builder: &mut Builder, value: &DeValue, span: Span) {
+    match value {
+        DeValue::Table(table) => add_table(builder, table, span),
+        DeValue::Array(items) => {
+            builder.open_array(span);
+            items.iter().for_each(|item| add_value(builder, item.get_ref(), item.span()));
+            builder.close();
+        }
+        // Line ends in a multi-line string follow the file's, and are not content.
+        DeValue::String(text) => builder.string(&text.replace("\r\n", "\n"), span),
+        DeValue::Boolean(flag) => builder.boolean(*flag, span),
+        DeValue::Datetime(moment) => builder.string(&moment.to_string(), span),
+        DeValue::Integer(number) => match i128::from_str_radix(number.as_str(), number.radix()) {
+            Ok(number) => builder.integer(number, span),
+            Err(_) => builder.string(number.as_str(), span),
+        },
+        DeValue::Float(number) => builder.float(number.as_str(), span),
+    }
+}
