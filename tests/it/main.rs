@@ -3,6 +3,7 @@
 #![cfg(unix)]
 #![expect(clippy::unwrap_used, reason = "a failed step should fail its test")]
 
+mod agreement;
 mod ci;
 mod configuration;
 mod documentation;
