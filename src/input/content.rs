@@ -48,19 +48,23 @@ impl Content {
 
     /// `name_error` says what a failure of the source means to the user.
     pub fn of_stream(
-        mut source: impl Read + Send + 'static,
+        source: impl Read + Send + 'static,
         size: Option<u64>,
         name_error: impl Fn(io::Error) -> Error + Send + 'static,
     ) -> Result<Self> {
-        let head = read_head(&mut source).map_err(&name_error)?;
+        Self::of_named_stream(NamedSource { source, name_error }, size).map_err(source_error)
+    }
+
+    /// The errors of `source` already say what they mean.
+    pub(super) fn of_named_stream(
+        mut source: impl Read + Send + 'static,
+        size: Option<u64>,
+    ) -> io::Result<Self> {
+        let head = read_head(&mut source)?;
         if head.len() < HEAD_SIZE {
             return Ok(Self::of_bytes(head));
         }
-        Ok(Self {
-            head: head.into(),
-            rest: Some(Box::new(NamedSource { source, name_error })),
-            size,
-        })
+        Ok(Self { head: head.into(), rest: Some(Box::new(source)), size })
     }
 
     /// The first bytes: enough to recognize a pointer or a byte order mark.

@@ -17,44 +17,117 @@ pub enum Syntax {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Compression {
+    Gzip,
+    Zstandard,
+    Xz,
+    Bzip2,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FileKind {
+    pub compression: Option<Compression>,
     pub framing: Framing,
     pub syntax: Syntax,
 }
 
-const EXTENSIONS: &[(&str, Framing, Syntax)] = &[
-    ("json", Framing::Whole, Syntax::Json),
-    ("jsonc", Framing::Whole, Syntax::Json),
-    ("jsonl", Framing::Records, Syntax::Json),
-    ("ndjson", Framing::Records, Syntax::Json),
-    ("toml", Framing::Whole, Syntax::Toml),
-    ("md", Framing::Whole, Syntax::Markdown),
+const COMPRESSIONS: &[(&str, Compression)] = &[
+    (".gz", Compression::Gzip),
+    (".zst", Compression::Zstandard),
+    (".xz", Compression::Xz),
+    (".bz2", Compression::Bzip2),
+];
+
+const EXTENSIONS: &[(&[&str], Framing, Syntax)] = &[
+    (&[".json", ".jsonc", ".geojson", ".har", ".ipynb"], Framing::Whole, Syntax::Json),
+    (&[".jsonl", ".ndjson"], Framing::Records, Syntax::Json),
+    (&[".toml"], Framing::Whole, Syntax::Toml),
+    (&[".md"], Framing::Whole, Syntax::Markdown),
 ];
 
 impl FileKind {
-    /// The kind that the name gives, in any letter case.
+    /// The kind that the name gives, in any letter case: first its compression, then its
+    /// rotation, then its extension.
     pub fn known(path: &[u8]) -> Option<Self> {
-        let extension = &path[path.iter().rposition(|byte| *byte == b'.')? + 1..];
-        let is_named = |(name, ..): &&(&str, _, _)| extension.eq_ignore_ascii_case(name.as_bytes());
-        EXTENSIONS.iter().find(is_named).map(|&(_, framing, syntax)| Self { framing, syntax })
+        let (mut name, compression) = without_compression(file_name(path));
+        loop {
+            let (stem, suffix) = split_suffix(name)?;
+            let known = EXTENSIONS.iter().find(|(names, ..)| is_any_of(suffix, names));
+            if let Some(&(_, framing, syntax)) = known {
+                return Some(Self { compression, framing, syntax });
+            }
+            name = is_rotation(suffix).then_some(stem)?;
+        }
     }
 
     /// The kind of a file that is to be checked whatever its name.
     pub fn of(path: &[u8]) -> Self {
-        Self::known(path).unwrap_or(Self { framing: Framing::Records, syntax: Syntax::Json })
+        Self::known(path).unwrap_or_else(|| Self {
+            compression: without_compression(path).1,
+            framing: Framing::Records,
+            syntax: Syntax::Json,
+        })
     }
 
     pub fn is_log(self) -> bool {
         self.framing == Framing::Records
     }
+}
 
-    /// Whether the file can hold settings.
-    pub fn is_plain_toml(self) -> bool {
-        self.syntax == Syntax::Toml
-    }
+/// Whether the file can hold settings. A backup such as `rules.toml.bak` cannot.
+pub fn is_plain_toml(path: &[u8]) -> bool {
+    split_suffix(path).is_some_and(|(_, suffix)| is_any_of(suffix, &[".toml"]))
+}
+
+fn without_compression(name: &[u8]) -> (&[u8], Option<Compression>) {
+    let Some((stem, suffix)) = split_suffix(name) else { return (name, None) };
+    let known = COMPRESSIONS.iter().find(|(own, _)| suffix.eq_ignore_ascii_case(own.as_bytes()));
+    known.map_or((name, None), |(_, compression)| (stem, Some(*compression)))
+}
+
+/// The suffix starts with the last `.` or `-`.
+fn split_suffix(name: &[u8]) -> Option<(&[u8], &[u8])> {
+    Some(name.split_at(name.iter().rposition(|byte| matches!(byte, b'.' | b'-'))?))
+}
+
+/// A number, one part of a date or a time, or the mark of a backup.
+fn is_rotation(suffix: &[u8]) -> bool {
+    let is_in_date = |byte: &u8| byte.is_ascii_digit() || b"_:+TtZz".contains(byte);
+    matches!(suffix, [_, b'0'..=b'9', rest @ ..] if rest.iter().all(is_in_date))
+        || is_any_of(suffix, &[".old", ".bak"])
+}
+
+fn is_any_of(suffix: &[u8], names: &[&str]) -> bool {
+    names.iter().any(|name| suffix.eq_ignore_ascii_case(name.as_bytes()))
 }
 
 /// The last part of a path.
 pub fn file_name(path: &[u8]) -> &[u8] {
     &path[memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1)..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::FileKind;
+
+    #[test]
+    fn rotation_and_letter_case_do_not_change_a_kind() {
+        for (name, plain) in [
+            ("Ledger.JSONL.3.GZ", "a.jsonl.gz"),
+            ("a.jsonl-20261231", "a.jsonl"),
+            ("a.jsonl.2026-12-31T10:00:00Z.zst", "a.jsonl.zst"),
+            ("a.toml.json.old.1", "a.json"),
+            ("a.2026-12-31.json", "a.json"),
+        ] {
+            assert!(FileKind::known(name.as_bytes()).is_some(), "{name}");
+            assert_eq!(FileKind::known(name.as_bytes()), FileKind::known(plain.as_bytes()));
+        }
+    }
+
+    #[test]
+    fn other_suffixes_hide_the_extension() {
+        for name in ["a.tar.gz", "a.json.j2", "a.json-schema", "to-json", "a.json/1", "a.so.1"] {
+            assert_eq!(FileKind::known(name.as_bytes()), None, "{name}");
+        }
+    }
 }

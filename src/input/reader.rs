@@ -3,7 +3,8 @@
 use std::io::{ErrorKind, Read};
 use std::sync::Arc;
 
-use super::content::{Bytes, Content, Stream, source_error};
+use super::content::{Bytes, Content, Stream};
+use super::decompress::{Meter, decompress};
 use super::{FileKind, Framing, MAX_SIZE, ReadError, Unread, decode, is_utf16, records};
 use crate::location::{Span, count_newlines};
 
@@ -54,15 +55,22 @@ pub struct RecordReader {
     pending: Chunk,
     source: Option<Stream>,
     size: Option<u64>,
+    /// Present if the source decompresses.
+    meter: Option<Arc<Meter>>,
 }
 
 impl RecordReader {
     pub fn new(content: Content, kind: FileKind) -> Result<Self, ReadError> {
-        let Content { head, rest, size } = content;
+        let (Content { head, rest, size }, meter) = match kind.compression {
+            Some(compression) => {
+                decompress(content, compression).map(|(plain, meter)| (plain, Some(meter)))?
+            }
+            None => (content, None),
+        };
         let is_wide = is_utf16(&head);
         let start = if head.starts_with(UTF8_MARK) { UTF8_MARK.len() } else { 0 };
         let pending = Chunk { span: start..head.len(), buffer: head, ..Chunk::default() };
-        let mut reader = Self { framing: kind.framing, pending, source: rest, size };
+        let mut reader = Self { framing: kind.framing, pending, source: rest, size, meter };
         if is_wide {
             reader.decode_utf16()?;
         }
@@ -141,6 +149,12 @@ impl RecordReader {
         if room == 0 {
             return Err(Unread::TooLarge.into());
         }
+        let largest = self.meter.as_ref().map_or(u64::MAX, |meter| meter.largest_record());
+        if span.len() as u64 > largest {
+            return Err(Unread::ExpandsTooFar.into());
+        }
+        // A step past the limit shows that it is passed, without doubling the buffer for that.
+        let room = room.min(((largest - span.len() as u64) as usize).saturating_add(CHUNK_SIZE));
         let dropped = span.start;
         let mut buffer = match dropped {
             0 => Arc::unwrap_or_clone(buffer),
@@ -181,7 +195,7 @@ fn fill(source: &mut Stream, buffer: &mut Vec<u8>, wanted: usize) -> Result<Fill
                 }
                 Ok(length) => end += length,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(source_error(error).into()),
+                Err(error) => return Err(ReadError::of_io(error)),
             }
         }
     }

@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use crate::bytes::line_start;
 use crate::error::Result;
-use crate::input::{Content, FileKind, Syntax, decode, is_utf16};
+use crate::input::{Content, FileKind, decode, is_utf16};
 use crate::syntax::json;
 
 /// The SHA-256 of a file's content with LF line ends.
@@ -19,7 +19,7 @@ pub struct Checksum {
 
 impl Checksum {
     pub fn may_grow(kind: FileKind) -> bool {
-        kind.is_log()
+        kind.is_log() && kind.compression.is_none()
     }
 
     /// Of all the content, less a log's last line if its writer is still in the middle of it.
@@ -37,7 +37,7 @@ impl Checksum {
             }
             last_line.extend_from_slice(rest);
         })?;
-        if kind.syntax == Syntax::Json && json::parse(&last_line).is_ok() {
+        if json::parse(&last_line).is_ok() {
             hasher.update(&last_line);
         }
         hasher.end_last_line();

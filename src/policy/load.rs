@@ -9,7 +9,7 @@ use toml::Spanned;
 use super::config::{Config, Frozen};
 use super::{Allows, Pin, Policy, Scope};
 use crate::error::{ErrorKind, Result};
-use crate::input::FileKind;
+use crate::input::is_plain_toml;
 use crate::rules::{RuleFile, RuleSet, require_known};
 use crate::settings::{
     CONFIG_NAME, Files, NoFiles, Patterns, SettingsFile, Text, fixed_start, missing_file,
@@ -97,9 +97,8 @@ fn rule_files(
     for pattern in patterns {
         let matcher = Patterns::new(config, [pattern])?;
         let mut matches = files.list(fixed_start(pattern.get_ref()).as_bytes())?;
-        matches.retain(|path| {
-            matcher.is_match(path) && FileKind::of(path).is_plain_toml() && *path != config.path
-        });
+        matches
+            .retain(|path| matcher.is_match(path) && is_plain_toml(path) && *path != config.path);
         if matches.is_empty() {
             let cause = format!("no `.toml` file matches `{}`", pattern.get_ref());
             return Err(missing_file(&config.origin(pattern), cause));

@@ -5,6 +5,7 @@
 
 mod agreement;
 mod ci;
+mod compression;
 mod configuration;
 mod documentation;
 mod fixtures;

@@ -9,7 +9,7 @@ pub use self::settings::LoaderSettings;
 use super::codes::Registry;
 use crate::error::Result;
 use crate::finding::Code;
-use crate::input::FileKind;
+use crate::input::is_plain_toml;
 use crate::settings::SettingsFile;
 
 #[derive(Debug)]
@@ -28,7 +28,7 @@ impl Loader {
     ) -> Result<Self> {
         let id = registry.claim_id(file, &settings.id)?;
         let name = settings.file.get_ref();
-        if name.contains('/') || !FileKind::of(name.as_bytes()).is_plain_toml() {
+        if name.contains('/') || !is_plain_toml(name.as_bytes()) {
             let remedy = "Give a name that ends in `.toml`, without a folder.";
             return Err(file
                 .origin(&settings.file)

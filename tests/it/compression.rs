@@ -1,0 +1,87 @@
+//! Compressed and rotated files.
+
+use std::io::Write;
+
+use crate::support::{EMITTED, Repo, UNREADABLE, column, fresh, old};
+
+pub const EXTENSIONS: [&str; 4] = ["gz", "zst", "xz", "bz2"];
+
+pub fn compress(extension: &str, bytes: &[u8]) -> Vec<u8> {
+    let mut packed = Vec::new();
+    match extension {
+        "gz" => {
+            flate2::write::GzEncoder::new(&mut packed, flate2::Compression::fast()).write_all(bytes)
+        }
+        "bz2" => {
+            bzip2::write::BzEncoder::new(&mut packed, bzip2::Compression::fast()).write_all(bytes)
+        }
+        "xz" => {
+            let options = lzma_rust2::XzOptions::with_preset(0);
+            lzma_rust2::XzWriter::new(&mut packed, options).unwrap().auto_finish().write_all(bytes)
+        }
+        _ => {
+            return ruzstd::encoding::compress_to_vec(
+                bytes,
+                ruzstd::encoding::CompressionLevel::Fastest,
+            );
+        }
+    }
+    .unwrap();
+    packed
+}
+
+#[test]
+fn every_member_of_a_stream_is_read() {
+    let start: String = (0..9000).map(fresh).collect();
+    for extension in EXTENSIONS {
+        let members = [&start, &old(1)].map(|text| compress(extension, text.as_bytes()));
+        let repo = Repo::new();
+        repo.write(format!("a.JSONL.2.{extension}"), members.concat()).stage();
+        for command in ["check", "check --staged"] {
+            assert_eq!(column(&repo.expect(command, &[EMITTED]), "line"), [9001]);
+        }
+    }
+}
+
+#[test]
+fn a_skippable_frame_and_an_empty_file_hide_nothing() {
+    let skippable = b"\x50\x2a\x4d\x18\x02\0\0\0ab";
+    let frames = [skippable, &compress("zst", old(1).as_bytes())[..], skippable].concat();
+    Repo::new().write("a.json.zst", frames).write("b.jsonl.gz", "").expect("check", &[EMITTED]);
+}
+
+#[test]
+fn a_damaged_stream_is_unreadable() {
+    let repo = Repo::new();
+    for extension in EXTENSIONS {
+        let whole = compress(extension, (0..50).map(fresh).collect::<String>().as_bytes());
+        let mut flipped = whole.clone();
+        flipped[whole.len() - 3] ^= 1;
+        let with_tail = [&whole, old(1).as_bytes()].concat();
+        for bytes in [&whole[..whole.len() - 9], &flipped, &with_tail, fresh(1).as_bytes()] {
+            let name = format!("a.jsonl.{extension}");
+            repo.write(&name, bytes).expect(&format!("check {name}"), &[UNREADABLE]);
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_bomb_is_refused_in_little_memory() {
+    // Each block of four bytes stands for 128 KiB of spaces.
+    let bomb = [&b"\x28\xb5\x2f\xfd\0\x38"[..], &b"\x02\0\x10 ".repeat(80_000)].concat();
+    let repo = Repo::new();
+    repo.write("a.json.zst", &bomb).write("b.jsonl.zst", &bomb);
+    let run = repo.sh("ulimit -v 600000; RAYON_NUM_THREADS=1 driftgate check --format short");
+    assert_eq!(run.stdout.matches("expands past the limit").count(), 2, "{run:?}");
+}
+
+#[test]
+fn a_pin_on_a_compressed_log_covers_all_of_it() {
+    let repo = Repo::new();
+    repo.write("a.jsonl.gz", compress("gz", old(1).as_bytes()));
+    repo.run("freeze a.jsonl.gz --reason evidence").succeeds();
+    repo.expect("check", &[]);
+    let grown = [old(1), old(2)].map(|text| compress("gz", text.as_bytes())).concat();
+    repo.write("a.jsonl.gz", grown).expect("check", &["frozen/changed"]);
+}
