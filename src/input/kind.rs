@@ -5,6 +5,8 @@
 pub enum Framing {
     /// The file is read as one text.
     Whole,
+    /// Text that is read a piece at a time, where a finding belongs to its paragraph.
+    Paragraphs,
     /// A log: records follow each other, and the file may grow without bound.
     Records,
 }
@@ -14,6 +16,7 @@ pub enum Syntax {
     Json,
     Toml,
     Markdown,
+    Text,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,6 +45,8 @@ const EXTENSIONS: &[(&[&str], Framing, Syntax)] = &[
     (&[".json", ".jsonc", ".geojson", ".har", ".ipynb"], Framing::Whole, Syntax::Json),
     (&[".jsonl", ".ndjson"], Framing::Records, Syntax::Json),
     (&[".toml"], Framing::Whole, Syntax::Toml),
+    (&[".log"], Framing::Records, Syntax::Text),
+    (&[".txt", ".out", ".golden", ".snap", ".json5"], Framing::Paragraphs, Syntax::Text),
     (&[".md"], Framing::Whole, Syntax::Markdown),
 ];
 
@@ -64,8 +69,8 @@ impl FileKind {
     pub fn of(path: &[u8]) -> Self {
         Self::known(path).unwrap_or_else(|| Self {
             compression: without_compression(path).1,
-            framing: Framing::Records,
-            syntax: Syntax::Json,
+            framing: Framing::Paragraphs,
+            syntax: Syntax::Text,
         })
     }
 

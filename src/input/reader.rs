@@ -10,6 +10,10 @@ use crate::location::{Span, count_newlines};
 
 /// As much of a log as one thread takes at a time. It fits the cache of a core.
 const CHUNK_SIZE: usize = 256 << 10;
+/// A check of a log may look this far before its chunk.
+pub const LOOK_BEHIND: usize = 4 << 10;
+/// A check of paragraphs may look this far before and after its chunk.
+pub const PARAGRAPH_REACH: usize = 64 << 10;
 const UTF8_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Some whole records of a log, or all the text of any other file.
@@ -28,6 +32,14 @@ impl Chunk {
         &self.buffer[self.span.clone()]
     }
 
+    /// The text with its surroundings, and its span in them.
+    pub fn in_context(&self) -> (&[u8], Span) {
+        let has_mark =
+            self.buffer_offset == 0 && self.buffer[..self.span.start].starts_with(UTF8_MARK);
+        let start = if has_mark { UTF8_MARK.len() } else { 0 };
+        (&self.buffer[start..], self.span.start - start..self.span.end - start)
+    }
+
     /// Where the text starts in the file's decoded bytes.
     pub fn offset(&self) -> usize {
         self.buffer_offset + self.span.start
@@ -35,10 +47,6 @@ impl Chunk {
 
     pub fn newlines(&self) -> usize {
         count_newlines(self.text())
-    }
-
-    pub fn has_nul(&self) -> bool {
-        memchr::memchr(0, self.text()).is_some()
     }
 
     /// Takes the first `length` bytes, which must be whole records, as a chunk of their own.
@@ -100,7 +108,7 @@ impl RecordReader {
     pub fn next_chunk(&mut self) -> Result<Chunk, ReadError> {
         let length = match self.framing {
             Framing::Whole => self.read_to_end(),
-            Framing::Records => self.read_records(),
+            Framing::Records | Framing::Paragraphs => self.read_records(),
         };
         if length.is_err() {
             (self.source, self.pending) = (None, Chunk::default());
@@ -134,7 +142,8 @@ impl RecordReader {
             if self.source.is_none() {
                 return Ok(text.len());
             }
-            let whole = records::start_at_or_before(text, text.len());
+            let ahead = if self.framing == Framing::Paragraphs { PARAGRAPH_REACH } else { 0 };
+            let whole = records::start_at_or_before(text, text.len().saturating_sub(ahead));
             if whole > 0 {
                 return Ok(whole);
             }
@@ -155,7 +164,9 @@ impl RecordReader {
         }
         // A step past the limit shows that it is passed, without doubling the buffer for that.
         let room = room.min(((largest - span.len() as u64) as usize).saturating_add(CHUNK_SIZE));
-        let dropped = span.start;
+        let behind =
+            if self.framing == Framing::Paragraphs { PARAGRAPH_REACH } else { LOOK_BEHIND };
+        let dropped = span.start.saturating_sub(behind);
         let mut buffer = match dropped {
             0 => Arc::unwrap_or_clone(buffer),
             _ => buffer[dropped..].to_vec(),

@@ -23,7 +23,7 @@ pub struct Config {
     /// Patterns of files and folders to leave unchecked.
     #[schemars(with = "Option<Vec<String>>")]
     pub exclude: Vec<Text>,
-    /// Patterns of more files to check: as Markdown if `.md`, otherwise as JSON.
+    /// Patterns of more files to check. A file of no known kind is read as text.
     #[schemars(with = "Option<Vec<String>>")]
     pub include: Vec<Text>,
     /// Patterns of rule files.
@@ -75,7 +75,7 @@ pub struct Frozen {
     /// The SHA-256 of the content with LF line ends.
     #[schemars(with = "String")]
     pub sha256: Text,
-    /// JSON Lines only: this many lines are pinned, and the file may grow.
+    /// For a log: this many lines are pinned, and the file may grow.
     #[schemars(with = "Option<usize>")]
     pub lines: Option<Spanned<usize>>,
     /// Why the file is kept as it is.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use bstr::{BString, ByteSlice};
 
-use crate::input::{FileKind, Syntax};
+use crate::input::FileKind;
 use crate::settings::{Origin, Patterns};
 
 #[derive(Debug)]
@@ -23,9 +23,7 @@ impl Scope {
 
     /// In scope, were it not for `exclude`.
     pub fn is_artifact(&self, path: &[u8]) -> bool {
-        let is_of_known_kind =
-            FileKind::known(path).is_some_and(|kind| kind.syntax != Syntax::Markdown);
-        (is_of_known_kind || self.include.is_match(path)) && !self.is_settings(path)
+        (FileKind::known(path).is_some() || self.include.is_match(path)) && !self.is_settings(path)
     }
 
     pub fn is_settings(&self, path: &[u8]) -> bool {

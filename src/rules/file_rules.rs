@@ -10,9 +10,9 @@ use super::vocabulary::Vocabulary;
 use super::words::exact_words;
 use super::{Match, RuleSet, Scanner, retired, vocabulary};
 use crate::digest::digest_without_spaces;
-use crate::finding::Subject;
+use crate::finding::{Severity, Subject};
 use crate::input::{Chunk, FileKind, Unread, file_name};
-use crate::syntax::Value;
+use crate::syntax::{Problem, Value};
 
 /// How many layers of escapes are undone in text that does not parse.
 const ESCAPE_LAYERS: usize = 8;
@@ -71,6 +71,21 @@ impl<'a> FileRules<'a> {
         true
     }
 
+    /// Whether taking out the NULs joins a word, as it does in UTF-16 with no byte order mark.
+    fn has_broken_word(&self, text: &[u8]) -> bool {
+        let pieces = text.split(|byte| *byte == 0);
+        let joined = bstr::concat(pieces.filter(|piece| piece.len() <= 1 || !self.has_word(piece)));
+        self.has_word(&joined)
+    }
+
+    /// A code block may be output or an example, so it gets a code of its own.
+    fn as_example(&self, found: Match) -> Option<Match> {
+        let message = format!("{} (in a code block)", found.message);
+        let example = Match::new(&self.rules.example, found.span, b"", found.identity, message);
+        (found.code.severity != Severity::Off)
+            .then_some(Match { pointer: found.pointer, ..example })
+    }
+
     /// PowerShell starts a log in UTF-16, and other tools append UTF-8, which decodes to noise.
     fn report_mixed_encodings(&self, chunk: &Chunk) -> Option<Match> {
         let stored = chunk.utf16.as_ref().filter(|stored| self.has_word(stored))?;
@@ -88,7 +103,11 @@ impl<'a> FileRules<'a> {
     ) -> Option<Match> {
         let text = &chunk.text()[extent];
         let has_nul = text.contains(&0);
-        if self.loader.is_none() && !has_nul && !self.has_word(text) {
+        let could_hide = match error.problem {
+            Problem::NulsInWord => self.has_broken_word(text),
+            _ => self.loader.is_some() || has_nul || self.has_word(text),
+        };
+        if !could_hide {
             return None;
         }
         let part = if self.kind.is_log() { "line" } else { "file" };
@@ -116,7 +135,8 @@ impl Scanner for FileRules<'_> {
         if let Some(mixed) = self.report_mixed_encodings(chunk) {
             return vec![mixed];
         }
-        let Sink { mut matches, unparsed } = traverse(self, self.kind, chunk);
+        let Sink { mut matches, examples, unparsed } = traverse(self, self.kind, chunk);
+        matches.extend(examples.into_iter().filter_map(|found| self.as_example(found)));
         if let Some(loader) = self.loader.filter(|_| unparsed.is_empty()) {
             matches.extend(loader.check_file(chunk));
         }
@@ -152,6 +172,10 @@ impl Visitor for FileRules<'_> {
 
     fn needs_every_file(&self) -> bool {
         self.loader.is_some()
+    }
+
+    fn reads_fragments(&self) -> bool {
+        true
     }
 
     fn file_root<'a>(

@@ -104,6 +104,7 @@ impl RuleSet {
 
         let Context { mut registry, sources, .. } = context;
         Ok(Self {
+            example: registry.code("docs", "example", &[])?,
             frozen_changed: registry.code("frozen", "changed", &[])?,
             loosened: registry.code("policy", "loosened", &[])?,
             unreadable: registry.code("input", "unreadable", &[])?,

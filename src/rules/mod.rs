@@ -39,6 +39,7 @@ pub struct RuleSet {
     pub frozen_changed: Arc<Code>,
     pub loosened: Arc<Code>,
     pub unreadable: Arc<Code>,
+    example: Arc<Code>,
     /// The files that rules read their tokens from.
     pub sources: HashSet<BString>,
     words: Words,

@@ -19,12 +19,12 @@ pub(super) struct Builder {
 impl Builder {
     pub fn open_object(&mut self, origin: Span) {
         self.open.push(self.nodes.len());
-        self.push(&["{"], origin);
+        self.push(&[b"{"], origin);
     }
 
     pub fn open_array(&mut self, origin: Span) {
         self.open.push(self.nodes.len());
-        self.push(&["["], origin);
+        self.push(&[b"["], origin);
     }
 
     pub fn close(&mut self) {
@@ -33,16 +33,20 @@ impl Builder {
         }
     }
 
-    pub fn string(&mut self, content: &str, origin: Span) {
-        self.push(&["\"", content, "\""], origin);
+    pub fn string(&mut self, content: impl AsRef<[u8]>, origin: Span) {
+        self.push(&[b"\"", content.as_ref(), b"\""], origin);
+    }
+
+    pub fn null(&mut self, origin: Span) {
+        self.push(&[b"null"], origin);
     }
 
     pub fn boolean(&mut self, flag: bool, origin: Span) {
-        self.push(&[if flag { "true" } else { "false" }], origin);
+        self.push(&[if flag { b"true" } else { b"false" }], origin);
     }
 
     pub fn integer(&mut self, number: i128, origin: Span) {
-        self.push(&[&number.to_string()], origin);
+        self.push(&[number.to_string().as_bytes()], origin);
     }
 
     /// Takes the digits as written, so that no precision is lost on the way to a digest.
@@ -53,12 +57,12 @@ impl Builder {
             Ok(f64::NEG_INFINITY) => "-Infinity",
             _ => "NaN",
         };
-        self.push(&[spelled], origin);
+        self.push(&[spelled.as_bytes()], origin);
     }
 
-    fn push(&mut self, parts: &[&str], origin: Span) {
+    fn push(&mut self, parts: &[&[u8]], origin: Span) {
         let start = self.text.len() as u32;
-        parts.iter().for_each(|part| self.text.extend_from_slice(part.as_bytes()));
+        parts.iter().for_each(|part| self.text.extend_from_slice(part));
         self.nodes.push(Node { start, tail: self.text.len() as u32 });
         self.origins.push([origin.start as u32, origin.end as u32]);
         // The space keeps two values from spelling a word together.

@@ -46,7 +46,7 @@ fn encode(point: u32, buffer: &mut [u8; 4]) -> &[u8] {
     &buffer[..3]
 }
 
-/// Decodes the content of a string that the scanner accepted.
+/// Decodes the content of a string, up to the first escape that JSON does not have.
 pub(super) fn unescape(mut raw: &[u8]) -> Vec<u8> {
     let mut text = Vec::with_capacity(raw.len());
     while let Some(at) = memchr(b'\\', raw)
@@ -67,6 +67,8 @@ pub enum Escapes {
     Json,
     /// Also `\xXX`, `\UXXXXXXXX`, and a backslash that joins two lines.
     Toml,
+    /// Also a backslash before punctuation, as in `RELAY\_ARMED`.
+    Markdown,
 }
 
 impl Escapes {
@@ -81,7 +83,10 @@ impl Escapes {
                 let blanks = &text[1..text.len() - text[1..].trim_ascii_start().len()];
                 blanks.contains(&b'\n').then_some((None, 1 + blanks.len()))
             }
-            (_, Self::Json) => None,
+            (sign, Self::Markdown) if sign.is_ascii_punctuation() && *sign != b'\\' => {
+                Some((Some(u32::from(*sign)), 2))
+            }
+            (_, Self::Json | Self::Markdown) => None,
         }
     }
 

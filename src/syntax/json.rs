@@ -37,25 +37,12 @@ fn estimate_nodes(text: &[u8]) -> usize {
     (separators * ONE_IN * 9 / 8).min(text.len() / 2)
 }
 
-/// Parses the value that starts the text, and says where it ended. After an
-/// error the document holds what came before it.
-pub(super) fn parse_start(
-    text: &[u8],
-    depth_left: usize,
-) -> (Document<'_>, Result<usize, SyntaxError>) {
-    scan(text, |scanner| {
-        // This is tried at each bracket of a string, so it must not look far for a comment's end.
-        scanner.longest_comment = 4 << 10;
-        scanner.value(depth_left)
-    })
-}
-
 /// Parses the value that starts the text, and gives its length. Comments are not taken.
 /// If it does not parse, this gives the offsets of the brackets that were still open.
 pub fn parse_first(text: &[u8], depth_left: usize) -> Result<(Document<'_>, usize), Vec<usize>> {
     let mut unclosed = Vec::new();
     let (document, end) = scan(text, |scanner| {
-        scanner.longest_comment = 0;
+        scanner.takes_comments = false;
         scanner.value(depth_left).inspect_err(|_| unclosed = std::mem::take(&mut scanner.unclosed))
     });
     end.map(|length| (document, length)).map_err(|_| unclosed)
@@ -65,13 +52,8 @@ fn scan(
     text: &[u8],
     read: impl FnOnce(&mut Scanner) -> Scanned,
 ) -> (Document<'_>, Result<usize, SyntaxError>) {
-    let mut scanner = Scanner {
-        text,
-        at: 0,
-        nodes: Vec::new(),
-        longest_comment: usize::MAX,
-        unclosed: Vec::new(),
-    };
+    let mut scanner =
+        Scanner { text, at: 0, nodes: Vec::new(), takes_comments: true, unclosed: Vec::new() };
     let scanned = read(&mut scanner);
     let Scanner { at, nodes, .. } = scanner;
     let end = scanned.map(|()| at).map_err(|problem| SyntaxError { problem, span: at..at + 1 });
@@ -82,7 +64,7 @@ struct Scanner<'a> {
     text: &'a [u8],
     at: usize,
     nodes: Vec<Node>,
-    longest_comment: usize,
+    takes_comments: bool,
     /// After an error, the offsets of the containers that it happened in.
     unclosed: Vec<usize>,
 }
@@ -105,7 +87,7 @@ impl<'a> Scanner<'a> {
             match byte {
                 // Stray bytes, and the byte order marks of files joined with `cat`, count as space.
                 b' ' | b'\n' | b'\r' | b'\t' | 0x80.. => self.at += 1,
-                b'/' | b'#' if self.longest_comment > 0 => self.skip_comment()?,
+                b'/' | b'#' if self.takes_comments => self.skip_comment()?,
                 _ => return Ok(Some(byte)),
             }
         }
@@ -115,10 +97,7 @@ impl<'a> Scanner<'a> {
     #[cold]
     fn skip_comment(&mut self) -> Scanned {
         self.at += match self.rest() {
-            [b'/', b'*', body @ ..] => {
-                let end = body[..body.len().min(self.longest_comment)].find("*/");
-                end.ok_or(Problem::Expected("`*/`"))? + 4
-            }
+            [b'/', b'*', body @ ..] => body.find("*/").ok_or(Problem::Expected("`*/`"))? + 4,
             rest @ ([b'#', ..] | [b'/', b'/', ..]) => {
                 rest.find_byteset("\r\n").unwrap_or(rest.len())
             }

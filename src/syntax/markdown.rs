@@ -1,4 +1,4 @@
-//! Markdown reason tables as a document: an array of rows for each table.
+//! Markdown: its reason tables as a document, and where it has code.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
@@ -6,18 +6,45 @@ use super::builder::Builder;
 use super::{Document, ROW_KEYS};
 use crate::location::Span;
 
+pub struct Page {
+    /// An array of rows for each table.
+    pub tables: Document<'static>,
+    code_blocks: Vec<Span>,
+    inline_code: Vec<Span>,
+}
+
+impl Page {
+    pub fn is_code_block(&self, at: usize) -> bool {
+        is_in_any(&self.code_blocks, at)
+    }
+
+    pub fn is_inline_code(&self, at: usize) -> bool {
+        is_in_any(&self.inline_code, at)
+    }
+}
+
+/// The spans are in order.
+fn is_in_any(spans: &[Span], at: usize) -> bool {
+    spans.get(spans.partition_point(|span| span.end <= at)).is_some_and(|span| span.contains(&at))
+}
+
 struct Cell {
     text: String,
     span: Span,
 }
 
 /// Reads the tables that have a token column and at least `fewest_columns` of [`ROW_KEYS`].
-pub fn parse(text: &str, fewest_columns: usize) -> Document<'static> {
+pub fn parse(text: &str, fewest_columns: usize) -> Page {
+    let (mut code_blocks, mut inline_code) = (Vec::new(), Vec::new());
     let mut builder = Builder::default();
     let mut rows: Vec<Vec<Cell>> = Vec::new();
     let mut cell: Option<Cell> = None;
     for (event, span) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
+        if matches!(event, Event::Code(_)) {
+            inline_code.push(span.clone());
+        }
         match (event, &mut cell) {
+            (Event::Start(Tag::CodeBlock(_)), _) => code_blocks.push(span),
             (Event::Start(Tag::TableHead | Tag::TableRow), _) => rows.push(Vec::new()),
             (Event::Start(Tag::TableCell), _) => {
                 cell = Some(Cell { text: String::new(), span: trim(text, span) });
@@ -34,7 +61,7 @@ pub fn parse(text: &str, fewest_columns: usize) -> Document<'static> {
             _ => {}
         }
     }
-    builder.finish()
+    Page { tables: builder.finish(), code_blocks, inline_code }
 }
 
 fn trim(text: &str, span: Span) -> Span {

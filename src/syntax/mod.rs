@@ -2,10 +2,10 @@
 
 mod builder;
 mod digest;
-pub mod embedded;
 pub mod escape;
 pub mod json;
 pub mod markdown;
+pub mod text;
 pub mod toml;
 pub mod toml_version;
 mod value;
@@ -28,11 +28,20 @@ pub struct SyntaxError {
     pub span: Span,
 }
 
+impl SyntaxError {
+    /// Moves the span from a part of a text into the whole.
+    pub fn shifted(self, offset: usize) -> Self {
+        Self { span: self.span.start + offset..self.span.end + offset, ..self }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Problem {
     Expected(&'static str),
     UnclosedString,
     TooDeep,
+    /// In text, which has no other way to be wrong.
+    NulsInWord,
     /// In the words of another crate's parser.
     Other(String),
 }
@@ -43,6 +52,7 @@ impl fmt::Display for Problem {
             Self::Expected(what) => write!(f, "expected {what}"),
             Self::UnclosedString => f.write_str("a string is not closed"),
             Self::TooDeep => write!(f, "nesting is deeper than the limit of {MAX_DEPTH}"),
+            Self::NulsInWord => f.write_str("one of the rules' words is broken up"),
             Self::Other(message) => f.write_str(message),
         }
     }

@@ -25,7 +25,7 @@ fn add_table(builder: &mut Builder, table: &DeTable, span: Span) {
     entries.sort_by_key(|(key, _)| key.span().start);
     builder.open_object(span);
     for (key, value) in entries {
-        builder.string(key.get_ref(), key.span());
+        builder.string(key.get_ref().as_bytes(), key.span());
         add_value(builder, value.get_ref(), value.span());
     }
     builder.close();
@@ -40,9 +40,9 @@ fn add_value(builder: &mut Builder, value: &DeValue, span: Span) {
             builder.close();
         }
         // Line ends in a multi-line string follow the file's, and are not content.
-        DeValue::String(text) => builder.string(&text.replace("\r\n", "\n"), span),
+        DeValue::String(text) => builder.string(text.replace("\r\n", "\n"), span),
         DeValue::Boolean(flag) => builder.boolean(*flag, span),
-        DeValue::Datetime(moment) => builder.string(&moment.to_string(), span),
+        DeValue::Datetime(moment) => builder.string(moment.to_string(), span),
         DeValue::Integer(number) => match i128::from_str_radix(number.as_str(), number.radix()) {
             Ok(number) => builder.integer(number, span),
             Err(_) => builder.string(number.as_str(), span),

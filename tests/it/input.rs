@@ -67,10 +67,12 @@ fn nesting_is_read_up_to_the_limit() {
     };
     let repo = Repo::new();
     repo.write("a.json", nested(512)).expect("check", &[EMITTED]);
-    for text in [nested(513), nested(100_000), serde_json::json!([nested(512)]).to_string()] {
+    for text in [nested(513), nested(100_000)] {
         let findings = repo.write("a.json", text).expect("check", &[UNREADABLE]);
         assert!(findings[0]["message"].as_str().unwrap().contains("512"));
     }
+    repo.write("a.json", serde_json::json!([nested(100_000)]).to_string())
+        .expect("check", &[EMITTED]);
 }
 
 #[test]
@@ -102,13 +104,13 @@ fn a_walk_follows_git_and_a_named_file_is_always_read() {
     repo.write(".gitignore", "build/\n")
         .write("build/a.json", old(1))
         .write(".state/b.json", old(2));
-    repo.write("c.out", old(3))
+    repo.write("c.dat", old(3))
         .write("module/.git", "gitdir: elsewhere")
         .write("module/d.json", old(4));
     repo.sh("ln -s build/a.json link.json && mkfifo pipe.json").succeeds();
     assert_eq!(column(&repo.expect("check", &[EMITTED]), "path"), [".state/b.json"]);
-    let named = repo.at("build").expect("check a.json ../c.out ./a.json", &[EMITTED; 2]);
-    assert_eq!(column(&named, "path"), ["build/a.json", "c.out"]);
+    let named = repo.at("build").expect("check a.json ../c.dat ./a.json", &[EMITTED; 2]);
+    assert_eq!(column(&named, "path"), ["build/a.json", "c.dat"]);
     repo.refuses("check missing.json", "missing.json");
 }
 
@@ -127,8 +129,8 @@ fn markdown_tables_are_rows() {
                  | `RELAY_ROTATED` | TRUE_DRAIN | Ended. | Go on. | |\n\
                  | **RELAY\\_SLEPT** | TRUE_DRAIN | Slept. | Wake. | |\n\
                  | RELAY_ROTATED | TRUE_DRAIN | Ended. | | x |\n";
-    repo.write("a.md", format!("{table}\n```\n{table}```\n")).expect("check", &[]);
-    let findings = repo.expect("check a.md", &[UNKNOWN, "relay/bad-row", "relay/duplicate-token"]);
+    repo.write("a.md", format!("{table}\n```\n{table}```\n"));
+    let findings = repo.expect("check", &[UNKNOWN, "relay/bad-row", "relay/duplicate-token"]);
     assert_eq!(column(&findings, "line"), [4, 5, 5]);
     repo.write("b.md", "| Token | Category |\n|--|--|\n| RELAY_ARMED | TRUE_DRAIN |\n");
     repo.expect("check b.md", &["relay/wrong-category"]);

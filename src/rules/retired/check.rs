@@ -1,19 +1,19 @@
 //! Finds records that have a retired field.
 
-use std::collections::HashMap;
+use bstr::ByteSlice;
 
 use super::Retired;
+use super::describing::DescribingMaps;
 use super::stripped::RemainderDigests;
 use crate::finding::Subject;
 use crate::rules::traversal::{Cursor, Sink};
 use crate::rules::{FileRules, Match};
-use crate::syntax::{Kind, Value};
+use crate::syntax::Value;
 
 #[derive(Default)]
 pub struct State {
     remainders: RemainderDigests,
-    /// Whether a map has a rule's flag. It is cached, as a map may repeat the field without limit.
-    is_flagged: HashMap<(usize, usize), bool>,
+    maps: DescribingMaps,
 }
 
 pub struct Check<'a, 'doc> {
@@ -27,41 +27,32 @@ impl<'doc> Check<'_, 'doc> {
     pub fn member(&mut self, key: Value<'doc>, value: Value<'doc>) {
         let Some(holder) = self.cursor.container() else { return };
         for (position, rule) in self.file.rules.retired.iter().enumerate() {
-            if key.is(&rule.field) && !self.describes_field(position, rule, holder, value) {
+            if key.is(&rule.field)
+                && !self.is_prose(rule)
+                && !self.state.maps.describes(self.cursor, position, rule, value)
+            {
                 self.report(position, rule, holder, key);
             }
         }
     }
 
-    /// Structured logs also call their payload `fields`, so such a map may be real output.
-    fn describes_field(
-        &mut self,
-        position: usize,
-        rule: &Retired,
-        map: Value,
-        value: Value,
-    ) -> bool {
-        if self.cursor.owner_under(&rule.describing_maps).is_none() {
+    /// A key with no quotes is output only with the rule's marker on its line, outside inline code.
+    fn is_prose(&self, rule: &Retired) -> bool {
+        let Some(line) = self.cursor.fragment.and_then(|fragment| fragment.bare_line) else {
             return false;
-        }
-        let has_flag = || {
-            let mut flags = rule.record_flag.iter().flat_map(|flag| map.get_all(flag));
-            flags.any(|flag| flag.kind() == Kind::Boolean)
         };
-        let is_flagged =
-            *self.state.is_flagged.entry((map.id(), position)).or_insert_with(has_flag);
-        let is_marked = rule
+        let mut plain = line.split_str("`").step_by(2);
+        !rule
             .value_marker
             .as_ref()
-            .is_some_and(|marker| value.has_member(&marker.key, &marker.value));
-        !is_flagged && !is_marked
+            .is_some_and(|marker| plain.any(|part| part.contains_str(&marker.value)))
     }
 
     fn report(&mut self, position: usize, rule: &Retired, holder: Value<'doc>, key: Value<'doc>) {
         let record = self.cursor.owner_under(&rule.wrappers).unwrap_or(holder);
         let mut found =
             Match::on(&rule.emitted, key, self.cursor.digest(record), rule.message.clone());
-        if self.file.keeps_remainders {
+        if self.file.keeps_remainders && self.cursor.fragment.is_none() {
             let remainder = self.state.remainders.of(self.file, position, record, self.cursor);
             found.subject = Subject::Evidence(Box::new(remainder));
         }

@@ -1,6 +1,7 @@
 //! `[[retired]]` rules: fields that new output must not carry.
 
 mod check;
+mod describing;
 mod settings;
 mod stripped;
 

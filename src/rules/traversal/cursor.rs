@@ -19,14 +19,38 @@ pub struct Step<'a> {
     pub index: usize,
 }
 
-#[derive(Default)]
+/// A member that stands in text outside any document. It is shown as an object of its own.
+#[derive(Clone, Copy)]
+pub struct Fragment<'a> {
+    /// The digest of its string, line or paragraph.
+    pub record: Digest,
+    /// If the key has no quotes, and so may be prose, the rest of its line.
+    pub bare_line: Option<&'a [u8]>,
+}
+
 pub struct Cursor<'a> {
     /// From the root to the value being visited.
     pub(super) steps: Vec<Step<'a>>,
+    outer_key: Option<Vec<u8>>,
+    pub fragment: Option<Fragment<'a>>,
     digester: RefCell<Digester>,
 }
 
 impl<'a> Cursor<'a> {
+    pub(super) fn new(outer_key: Option<Vec<u8>>, fragment: Option<Fragment<'a>>) -> Self {
+        Self { steps: Vec::new(), outer_key, fragment, digester: RefCell::default() }
+    }
+
+    /// The key that the container stands under, in the document or in the text above it.
+    pub fn container_key(&self) -> Option<&[u8]> {
+        self.steps.iter().nth_back(1).map_or(self.outer_key.as_deref(), |step| step.key.as_deref())
+    }
+
+    /// The object that has the container as a member.
+    pub fn owner(&self) -> Option<Value<'a>> {
+        self.steps.iter().nth_back(1).map(|step| step.container)
+    }
+
     pub fn steps(&self) -> &[Step<'a>] {
         &self.steps
     }
@@ -43,9 +67,9 @@ impl<'a> Cursor<'a> {
         keys.iter().any(|wanted| wanted.as_ref().as_bytes() == key).then_some(step.container)
     }
 
-    /// The digest of any value of the document.
+    /// The digest of any value of the document, as a record.
     pub fn digest(&self, value: Value) -> Digest {
-        self.digester.borrow_mut().digest(value)
+        self.fragment.map_or_else(|| self.digester.borrow_mut().digest(value), |own| own.record)
     }
 
     /// A JSON Pointer to the value, and on through `keys`.

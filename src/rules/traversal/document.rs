@@ -1,70 +1,81 @@
 //! Walks one document, and enters only the values that hold a word.
 
-use super::cursor::{Cursor, Step};
-use super::{Sink, Visitor};
-use crate::location::Span;
+use bstr::ByteSlice;
+
+use super::cursor::{Cursor, Fragment, Step};
+use super::strings::relocate;
+use super::text::TextReader;
+use super::{Sink, Visitor, WordSearch};
 use crate::rules::Match;
-use crate::syntax::embedded::fragments;
-use crate::syntax::escape::RawOffsets;
 use crate::syntax::{Document, Kind, MAX_DEPTH, Problem, SyntaxError, Value};
 
 const IN_STRING: &str = " (in JSON held in a string)";
 
-/// How a document lies in its file.
-#[derive(Clone, Copy)]
-pub struct Nesting {
-    depth_left: usize,
+/// How a document lies in the text around it.
+pub struct Place<'a> {
+    pub source: &'a [u8],
+    /// Where in the source the document's spans count from.
+    pub offset: usize,
+    pub depth_left: usize,
+    /// It is the file's own content, and was not found in text.
+    pub is_file: bool,
+    /// False where the same text is also read as a whole.
+    pub reads_strings: bool,
+    /// The key that the text shows it to stand under.
+    pub outer_key: Option<Vec<u8>>,
+    pub fragment: Option<Fragment<'a>>,
 }
 
-impl Nesting {
-    pub const FILE: Self = Self { depth_left: MAX_DEPTH };
+impl<'a> Place<'a> {
+    pub fn in_file(source: &'a [u8], offset: usize) -> Self {
+        Self {
+            source,
+            offset,
+            depth_left: MAX_DEPTH,
+            is_file: true,
+            reads_strings: true,
+            outer_key: None,
+            fragment: None,
+        }
+    }
 }
 
-/// Fails only where documents in strings nest past the limit.
-pub fn walk<V: Visitor>(
-    visitor: &V,
-    document: &Document,
-    nesting: Nesting,
+/// Gives spans in the source. Fails only where documents in strings nest past the limit.
+pub fn walk<'a, V: Visitor>(
+    visitor: &'a V,
+    document: &'a Document,
+    mut place: Place<'a>,
 ) -> Result<Vec<Match>, SyntaxError> {
+    let offset = place.offset;
     let mut walk = Walk {
         visitor,
-        text: document.text(),
-        nesting,
-        next_word: visitor.next_word(document.text(), 0),
-        cursor: Cursor::default(),
+        words: WordSearch::new(visitor, document.text(), 0),
+        cursor: Cursor::new(place.outer_key.take(), place.fragment),
+        place,
         state: V::State::default(),
         sink: Sink::default(),
     };
     for root in document.roots() {
-        if nesting.depth_left == MAX_DEPTH {
+        if walk.place.is_file {
             visitor.file_root(root, &walk.cursor, &mut walk.state, &mut walk.sink);
         }
-        if walk.has_word(root.extent()) {
-            walk.visit(root)?;
+        if walk.words.is_in(root.extent()) {
+            walk.visit(root).map_err(|error| error.shifted(offset))?;
         }
     }
-    Ok(walk.sink.matches)
+    Ok(walk.sink.matches.into_iter().map(|found| found.shifted(offset)).collect())
 }
 
 struct Walk<'a, V: Visitor> {
     visitor: &'a V,
-    text: &'a [u8],
-    nesting: Nesting,
-    next_word: Option<usize>,
+    words: WordSearch<'a, V>,
+    place: Place<'a>,
     cursor: Cursor<'a>,
     state: V::State,
     sink: Sink,
 }
 
 impl<'a, V: Visitor> Walk<'a, V> {
-    /// Spans must come in the order of their starts, so that the text is searched once.
-    fn has_word(&mut self, span: Span) -> bool {
-        if self.next_word.is_some_and(|word| word < span.start) {
-            self.next_word = self.visitor.next_word(self.text, span.start);
-        }
-        self.next_word.is_some_and(|word| word < span.end)
-    }
-
     fn visit(&mut self, value: Value<'a>) -> Result<(), SyntaxError> {
         match value.kind() {
             Kind::Object => {
@@ -91,8 +102,8 @@ impl<'a, V: Visitor> Walk<'a, V> {
         key: Option<Value<'a>>,
         child: Value<'a>,
     ) -> Result<(), SyntaxError> {
-        let key_with_word = key.filter(|key| self.has_word(key.extent()));
-        let child_has_word = self.has_word(child.extent());
+        let key_with_word = key.filter(|key| self.words.is_in(key.extent()));
+        let child_has_word = self.words.is_in(child.extent());
         if key_with_word.is_none() && !child_has_word {
             return Ok(());
         }
@@ -110,42 +121,34 @@ impl<'a, V: Visitor> Walk<'a, V> {
     fn visit_string(&mut self, string: Value<'a>) -> Result<(), SyntaxError> {
         let text = string.text().unwrap_or_default();
         self.visitor.string(string, &text, &self.cursor, &mut self.state, &mut self.sink);
-        // Brackets alone, as in ASCII art, hold nothing and should not count as nesting.
-        if !text.contains(&b'"') {
+        // With no key, and no string that could be a token, there is nothing to find.
+        if !self.place.reads_strings || text.find_byteset(":\"").is_none() {
             return Ok(());
         }
         let at_string = |error| SyntaxError { span: string.span(), ..error };
         // Being in a string counts as a level, or strings in strings would have no limit.
         let too_deep = || SyntaxError { problem: Problem::TooDeep, span: string.span() };
         let depth = self.cursor.steps.len().max(1);
-        let depth_left = self.nesting.depth_left.checked_sub(depth).ok_or_else(too_deep)?;
-        let mut inside = Vec::new();
-        for fragment in fragments(&text, depth_left) {
-            let (offset, document) = fragment.map_err(at_string)?;
-            let matches =
-                walk(self.visitor, &document, Nesting { depth_left }).map_err(at_string)?;
-            inside.extend(matches.into_iter().map(|found| found.shifted(offset)));
-        }
-        self.report_from_string(string, inside);
-        Ok(())
-    }
+        let depth_left = self.place.depth_left.checked_sub(depth).ok_or_else(too_deep)?;
+        let mut reader = TextReader::of_string(&text, self.source_above(string), depth_left);
+        let mut inside = reader.read(self.visitor, 0..text.len()).map_err(at_string)?;
 
-    /// Moves matches from a string's content to where the file spells them.
-    fn report_from_string(&mut self, string: Value<'a>, mut inside: Vec<Match>) {
         inside.sort_by_key(|found| found.span.start);
-        let mut offsets = RawOffsets::new(string.raw());
+        let spelled = self.place.source[self.place.offset..].get(string.span()).unwrap_or_default();
+        relocate(string, &text, spelled, &mut inside);
         for mut found in inside {
-            let Span { start, end } = found.span;
-            found.span = string.span();
-            if string.is_verbatim() {
-                let opening_quote = found.span.start;
-                let start = opening_quote + offsets.advance_to(start);
-                found.span = start..opening_quote + offsets.clone().advance_to(end);
-            }
             if !found.message.ends_with(IN_STRING) {
                 found.message = format!("{}{IN_STRING}", found.message).into();
             }
             self.sink.report(&self.cursor, &[], found);
         }
+        Ok(())
+    }
+
+    /// Up to the string, or up to the object that a logger wrapped it in.
+    fn source_above(&self, string: Value<'a>) -> &'a [u8] {
+        let wrapper = self.cursor.container().filter(|container| container.kind() == Kind::Object);
+        let end = self.place.offset + wrapper.unwrap_or(string).span().start;
+        self.place.source.get(..end).unwrap_or_default()
     }
 }

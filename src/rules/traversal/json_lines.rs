@@ -2,23 +2,28 @@
 
 use std::collections::HashSet;
 
-use super::document::{Nesting, walk};
+use super::document::{Place, walk};
 use super::{Sink, Visitor};
 use crate::input::records::is_blank;
 use crate::location::Span;
-use crate::syntax::{MAX_DEPTH, json};
+use crate::syntax::{Document, MAX_DEPTH, SyntaxError, json};
 
 /// UTF-32 has three NULs in a row, so only a longer run is what a crash leaves.
 const PADDING: &[u8] = &[0; 4];
 
 pub fn read_record(visitor: &impl Visitor, text: &[u8], record: Span, sink: &mut Sink) {
-    let mut read = |part: Span| {
-        let parsed = json::parse(&text[part.clone()]);
-        sink.add(part, parsed.and_then(|document| walk(visitor, &document, Nesting::FILE)));
+    let mut read = |part: Span, parsed: Result<Document, SyntaxError>| {
+        let parsed = parsed.map_err(|error| error.shifted(part.start));
+        let place = Place::in_file(text, part.start);
+        sink.add(part, parsed.and_then(|document| walk(visitor, &document, place)));
     };
     match json::parse(&text[record.clone()]) {
-        Ok(document) => sink.add(record, walk(visitor, &document, Nesting::FILE)),
-        Err(_) => split_torn(&text[..record.end], record.start).into_iter().for_each(&mut read),
+        Ok(document) => read(record, Ok(document)),
+        Err(_) => {
+            for part in split_torn(&text[..record.end], record.start) {
+                read(part.clone(), json::parse(&text[part]));
+            }
+        }
     }
 }
 

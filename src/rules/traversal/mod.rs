@@ -4,19 +4,16 @@
 
 mod cursor;
 mod document;
+mod file;
 mod json_lines;
-
-use memchr::memchr;
+mod strings;
+mod text;
 
 pub use self::cursor::Cursor;
-use self::document::{Nesting, walk};
+pub use self::file::{escapes_of, traverse};
 use super::Match;
-use crate::input::{Chunk, FileKind, Framing, Syntax, records};
 use crate::location::Span;
-use crate::syntax::escape::Escapes;
-use crate::syntax::{
-    Document, Problem, SyntaxError, Value, json, markdown, toml, with_stray_bytes_replaced,
-};
+use crate::syntax::{SyntaxError, Value};
 
 pub trait Visitor {
     /// What it remembers within one document.
@@ -27,6 +24,11 @@ pub trait Visitor {
 
     /// Whether to parse the file even if it has no word.
     fn needs_every_file(&self) -> bool {
+        false
+    }
+
+    /// Whether to be shown the members that stand in text outside any document.
+    fn reads_fragments(&self) -> bool {
         false
     }
 
@@ -67,6 +69,8 @@ pub trait Visitor {
 #[derive(Default)]
 pub struct Sink {
     pub matches: Vec<Match>,
+    /// The matches in code blocks of Markdown.
+    pub examples: Vec<Match>,
     pub unparsed: Vec<Unparsed>,
 }
 
@@ -84,75 +88,30 @@ impl Sink {
 
     /// Takes what came of the part of the text at `extent`.
     fn add(&mut self, extent: Span, walked: Result<Vec<Match>, SyntaxError>) {
-        let offset = extent.start;
         match walked {
-            Ok(matches) => {
-                self.matches.extend(matches.into_iter().map(|found| found.shifted(offset)))
-            }
-            Err(SyntaxError { problem, span }) => {
-                let span = offset + span.start..offset + span.end;
-                self.unparsed.push(Unparsed { extent, error: SyntaxError { problem, span } });
-            }
+            Ok(matches) => self.matches.extend(matches),
+            Err(error) => self.unparsed.push(Unparsed { extent, error }),
         }
     }
 }
 
-pub fn traverse(visitor: &impl Visitor, kind: FileKind, chunk: &Chunk) -> Sink {
-    let text = chunk.text();
-    let mut sink = Sink::default();
-    if kind.framing == Framing::Records {
-        for record in records_to_read(visitor, chunk) {
-            json_lines::read_record(visitor, text, record, &mut sink);
+/// Says which spans of a text hold one of a visitor's words.
+struct WordSearch<'a, V> {
+    visitor: &'a V,
+    text: &'a [u8],
+    next: Option<usize>,
+}
+
+impl<'a, V: Visitor> WordSearch<'a, V> {
+    fn new(visitor: &'a V, text: &'a [u8], start: usize) -> Self {
+        Self { visitor, text, next: visitor.next_word(text, start) }
+    }
+
+    /// Spans must come in the order of their starts, so that the text is searched once.
+    fn is_in(&mut self, span: Span) -> bool {
+        if self.next.is_some_and(|word| word < span.start) {
+            self.next = self.visitor.next_word(self.text, span.start);
         }
-    } else if needs_parsing(visitor, kind.syntax, chunk) {
-        let walked =
-            parse(kind.syntax, text).and_then(|document| walk(visitor, &document, Nesting::FILE));
-        sink.add(0..text.len(), walked);
+        self.next.is_some_and(|word| word < span.end)
     }
-    sink
-}
-
-pub fn escapes_of(syntax: Syntax) -> Escapes {
-    if syntax == Syntax::Toml { Escapes::Toml } else { Escapes::Json }
-}
-
-fn needs_parsing(visitor: &impl Visitor, syntax: Syntax, chunk: &Chunk) -> bool {
-    let has_word = |text: &[u8]| visitor.next_word(text, 0).is_some();
-    // The search knows only the escapes of JSON.
-    let has_escaped_word = || match syntax {
-        Syntax::Json => false,
-        Syntax::Toml => escapes_of(syntax).undo(chunk.text()).is_some_and(|text| has_word(&text)),
-        Syntax::Markdown => true,
-    };
-    visitor.needs_every_file() || has_word(chunk.text()) || chunk.has_nul() || has_escaped_word()
-}
-
-fn parse(syntax: Syntax, text: &[u8]) -> Result<Document<'_>, SyntaxError> {
-    match syntax {
-        Syntax::Json => json::parse(text),
-        Syntax::Toml => toml::parse(&with_stray_bytes_replaced(text)),
-        // Any bytes are valid Markdown, even those of a table in UTF-16.
-        Syntax::Markdown if text.contains(&0) => {
-            Err(SyntaxError { problem: Problem::Expected("text"), span: 0..0 })
-        }
-        Syntax::Markdown => Ok(markdown::parse(&with_stray_bytes_replaced(text), 2)),
-    }
-}
-
-/// The records that hold a word, or a NUL that could break one up.
-fn records_to_read(visitor: &impl Visitor, chunk: &Chunk) -> Vec<Span> {
-    let text = chunk.text();
-    let mut found = records_where(text, |start| visitor.next_word(text, start));
-    if chunk.has_nul() {
-        found.extend(records_where(text, |start| Some(start + memchr(0, &text[start..])?)));
-        found.sort_by_key(|record| record.start);
-        found.dedup();
-    }
-    found
-}
-
-/// Each record in which `find` stops, given the offset to search from.
-fn records_where(text: &[u8], find: impl Fn(usize) -> Option<usize>) -> Vec<Span> {
-    let record_from = |start: usize| Some(records::around(text, find(start)?));
-    std::iter::successors(record_from(0), |record| record_from(record.end)).collect()
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Vocabulary;
 use crate::digest::Digest;
+use crate::input::Syntax;
 use crate::rules::matches::describe;
 use crate::rules::traversal::{Cursor, Sink};
 use crate::rules::{FileRules, Match};
@@ -58,7 +59,7 @@ impl<'doc> Check<'_, 'doc> {
             .is_some_and(|key| vocabulary.is_token_key(key));
         let is_meant_as_token = is_under_token_key
             && text.starts_with(vocabulary.prefix.as_bytes())
-            || vocabulary.is_misspelling(text);
+            || self.cursor.fragment.is_none() && vocabulary.is_misspelling(text);
         if is_meant_as_token && self.claim(vocabulary, string) {
             let record = self.cursor.digest(member.map_or(string, |step| step.container));
             self.report_unknown(vocabulary, string, &[], record);
@@ -119,12 +120,11 @@ impl<'doc> Check<'_, 'doc> {
         keys: &[Value],
         record: Digest,
     ) {
-        let found = vocabulary.unknown(
-            token.span(),
-            &token.text().unwrap_or_default(),
-            &describe(token),
-            record,
-        );
+        let text = token.text().unwrap_or_default();
+        if self.file.kind.syntax == Syntax::Markdown && vocabulary.is_placeholder(&text) {
+            return;
+        }
+        let found = vocabulary.unknown(token.span(), &text, &describe(token), record);
         self.sink.report(self.cursor, keys, found);
     }
 }

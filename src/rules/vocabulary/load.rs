@@ -103,7 +103,7 @@ impl Vocabulary {
 
     /// A page may document other vocabularies too, and repeat a token in a later table.
     fn add_documented(&mut self, source: &Arc<SettingsFile>) -> Result<()> {
-        let document = markdown::parse(&source.text, 1);
+        let document = markdown::parse(&source.text, 1).tables;
         for row in document.roots().flat_map(Value::items) {
             let cell = |key| {
                 row.get(key).and_then(Value::text).unwrap_or_default().to_str_lossy().into_owned()

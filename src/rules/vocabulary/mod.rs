@@ -88,6 +88,13 @@ impl Vocabulary {
             .is_some_and(|start| start.eq_ignore_ascii_case(self.prefix.as_bytes()))
     }
 
+    /// Documentation writes `RELAY_*` or `RELAY_<NAME>` for any token.
+    fn is_placeholder(&self, text: &[u8]) -> bool {
+        text == self.prefix.as_bytes()
+            || text.find_byteset("*<{[$|").is_some()
+            || ["...", "…"].iter().any(|dots| text.contains_str(dots))
+    }
+
     fn is_token_key(&self, key: &[u8]) -> bool {
         self.keys.iter().any(|pattern| match pattern.strip_prefix('*') {
             Some(ending) => key.ends_with(ending.as_bytes()),

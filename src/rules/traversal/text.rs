@@ -1,0 +1,137 @@
+//! Shows a visitor the documents and members that stand in free text.
+
+use bstr::ByteSlice;
+
+use super::cursor::Fragment;
+use super::document::{Place, walk};
+use super::{Visitor, WordSearch};
+use crate::bytes::line_start;
+use crate::digest::{Digest, digest_without_spaces};
+use crate::input::PARAGRAPH_REACH;
+use crate::location::Span;
+use crate::rules::Match;
+use crate::syntax::SyntaxError;
+use crate::syntax::text::{Dialect, Item, Items, KeyForm, enclosing_key, is_mention, key_before};
+
+/// What a member outside any document has as its record.
+#[derive(Clone, Copy)]
+pub enum Unit {
+    /// All of the text, which is a string's content.
+    String,
+    Line,
+    Paragraph,
+}
+
+pub struct TextReader<'a> {
+    text: &'a [u8],
+    unit: Unit,
+    dialect: Dialect,
+    /// For a string, its file up to that string.
+    outer: &'a [u8],
+    depth_left: usize,
+    /// The last record that was hashed. Members come in order, so this keeps the time linear.
+    record: (Span, Digest),
+}
+
+impl<'a> TextReader<'a> {
+    pub fn of_file(text: &'a [u8], unit: Unit, dialect: Dialect) -> Self {
+        Self { unit, dialect, ..Self::of_string(text, b"", Place::in_file(text, 0).depth_left - 1) }
+    }
+
+    pub fn of_string(text: &'a [u8], outer: &'a [u8], depth_left: usize) -> Self {
+        Self {
+            text,
+            unit: Unit::String,
+            dialect: Dialect::Plain,
+            outer,
+            depth_left,
+            record: (0..0, 0),
+        }
+    }
+
+    /// `part` must be whole records. This fails only where strings in strings nest past the limit.
+    pub fn read(&mut self, visitor: &impl Visitor, part: Span) -> Result<Vec<Match>, SyntaxError> {
+        let text = self.text;
+        let mut words = WordSearch::new(visitor, &text[..part.end], part.start);
+        let mut matches = Vec::new();
+        for (span, item) in Items::new(text, part.clone(), self.dialect, self.depth_left) {
+            let is_wanted = matches!(item, Item::Document(_)) || visitor.reads_fragments();
+            if is_wanted && words.is_in(span.clone()) && !is_mention(text, span.clone()) {
+                matches.extend(self.visit(visitor, span, &item)?);
+            }
+        }
+        Ok(matches)
+    }
+
+    fn visit(
+        &mut self,
+        visitor: &impl Visitor,
+        span: Span,
+        item: &Item,
+    ) -> Result<Vec<Match>, SyntaxError> {
+        let text = self.text;
+        let place =
+            Place { depth_left: self.depth_left, is_file: false, ..Place::in_file(text, 0) };
+        match item {
+            Item::Document(document) => {
+                let outer_key = key_before(text, span.start);
+                walk(visitor, document, Place { offset: span.start, outer_key, ..place })
+            }
+            Item::Member(member) => {
+                let bare_line = (member.form == KeyForm::Bare).then(|| member.rest_of_line(text));
+                let fragment = Some(Fragment { record: self.record_at(span.start), bare_line });
+                let outer_key = enclosing_key(text, member, self.outer);
+                walk(visitor, &member.to_document(text), Place { outer_key, fragment, ..place })
+            }
+        }
+    }
+
+    fn record_at(&mut self, at: usize) -> Digest {
+        if !self.record.0.contains(&at) {
+            let span = match self.unit {
+                Unit::String => 0..self.text.len(),
+                Unit::Line => line_around(self.text, at),
+                Unit::Paragraph => paragraph_around(self.text, at),
+            };
+            self.record = (span.clone(), digest_without_spaces(&self.text[span]));
+        }
+        self.record.1
+    }
+}
+
+fn line_around(text: &[u8], at: usize) -> Span {
+    line_start(text, at)..text[at..].find_byte(b'\n').map_or(text.len(), |length| at + length + 1)
+}
+
+/// The lines between two blank ones. In a paragraph that is too long for that, the line.
+fn paragraph_around(text: &[u8], at: usize) -> Span {
+    let line = line_around(text, at);
+    let length = |lines: &mut dyn Iterator<Item = &[u8]>| {
+        let mut total = 0;
+        for line in lines.take_while(|line| !line.trim_ascii().is_empty()) {
+            total += line.len();
+            if total >= PARAGRAPH_REACH {
+                break;
+            }
+        }
+        total
+    };
+    let above = length(&mut text[..line.start].lines_with_terminator().rev());
+    let below = length(&mut text[line.end..].lines_with_terminator());
+    let is_short = above + line.len() + below < PARAGRAPH_REACH;
+    if is_short { line.start - above..line.end + below } else { line }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{PARAGRAPH_REACH, paragraph_around};
+
+    #[test]
+    fn a_paragraph_ends_at_blank_lines_or_is_too_long() {
+        let long = "x\n".repeat(PARAGRAPH_REACH) + "@\ny\n";
+        for (text, expected) in [("a\n \r\nb\n@\nc\n\nd", "b\n@\nc\n"), ("@", "@"), (&long, "@\n")]
+        {
+            assert_eq!(&text[paragraph_around(text.as_bytes(), text.find('@').unwrap())], expected);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Tells an example that prose mentions from output.
+
+use bstr::ByteSlice;
+
+use super::enclosing::unclosed_bracket;
+use super::quotes::{line_end, line_start};
+use crate::input::LOOK_BEHIND;
+use crate::location::Span;
+
+/// Nobody puts more than this into the middle of a sentence.
+const LONGEST_EXAMPLE: usize = 400;
+
+/// Whether the item at `span` is inline code, or has the words of a sentence on both sides.
+pub fn is_mention(text: &[u8], span: Span) -> bool {
+    let before = &text[line_start(text, span.start, LOOK_BEHIND)..span.start];
+    let after = &text[span.end..line_end(text, span.end, LOOK_BEHIND)];
+    if is_inline_code(before, after) {
+        return true;
+    }
+    let (before, after, added) = around_brackets(before, after);
+    span.len() + added <= LONGEST_EXAMPLE && ends_in_sentence(before) && sentence_goes_on(after)
+}
+
+fn is_inline_code(before: &[u8], after: &[u8]) -> bool {
+    let runs = before.chunk_by(|one, other| one == other).filter(|run| run[0] == b'`');
+    let Some(backtick) = before.rfind_byte(b'`') else { return false };
+    // Three backticks are a fence, and Jest keeps a snapshot in a template literal.
+    runs.count() % 2 == 1
+        && after.contains(&b'`')
+        && !before[..backtick].ends_with(b"``")
+        && !before[..backtick].ends_with(b"] = ")
+}
+
+/// Takes the brackets around a member, and those of its value, into the example.
+/// Also gives how many bytes that adds to it.
+fn around_brackets<'a>(before: &'a [u8], after: &'a [u8]) -> (&'a [u8], &'a [u8], usize) {
+    let (mut start, mut depth) = (before.len(), 0);
+    let nearest = before.len().saturating_sub(LONGEST_EXAMPLE);
+    while let Some(bracket) = unclosed_bracket(&before[nearest..start]) {
+        (start, depth) = (nearest + bracket, depth + 1);
+    }
+    let mut end = 0;
+    for byte in after {
+        match byte {
+            b'{' | b'[' => depth += 1,
+            b'0'..=b'9' if depth == 0 => {}
+            _ if depth == 0 => break,
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+        end += 1;
+    }
+    (&before[..start], &after[end..], before.len() - start + end)
+}
+
+fn is_word(text: &[u8]) -> bool {
+    let is_letter =
+        |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii() || b".'".contains(byte);
+    text.iter().all(is_letter)
+        && !text.iter().all(|byte| byte.is_ascii_uppercase() || *byte == b'.')
+}
+
+/// One word before a colon is a label, as in `stdout: `. It takes two to be a sentence.
+fn ends_in_sentence(before: &[u8]) -> bool {
+    let Some(before) = before.strip_suffix(b"(").unwrap_or(before).strip_suffix(b" ") else {
+        return false;
+    };
+    let (words, needed) = match before {
+        [words @ .., b':' | b','] => (words, 2),
+        words => (words, 1),
+    };
+    let words =
+        words.rsplit(|byte| *byte == b' ').map(|word| word.strip_suffix(b",").unwrap_or(word));
+    words.take(needed).filter(|word| is_word(word)).count() == needed
+}
+
+/// A word that is not the name in `exit=0` or `exit: 0`, or a full stop.
+fn sentence_goes_on(after: &[u8]) -> bool {
+    let after = after.strip_prefix(b")").unwrap_or(after);
+    match after {
+        [b'.' | b'?' | b'!'] | [b'.' | b'?' | b'!', b' ' | b'\r', ..] => true,
+        [b' ', rest @ ..] | [b',' | b';', b' ', rest @ ..] => {
+            let word = rest.split(u8::is_ascii_whitespace).next().unwrap_or_default();
+            is_word(word.trim_with(|sign| ",;()?!".contains(sign)))
+        }
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_mention;
+
+    #[test]
+    fn only_inline_code_and_the_middle_of_a_sentence_are_mentions() {
+        for (text, expected) in [
+            ("Readers refuse `@` too", true),
+            ("Old clients sent @ with each call", true),
+            ("Old clients sent {'x': 1, @{}} with each call", true),
+            ("It looks like this: @, or so", true),
+            ("Never write @.", true),
+            ("`a` gives @", false),
+            ("exports[`run 1`] = `@`;", false),
+            ("stdout: @, exit=0", false),
+            ("stdout: @ done", false),
+            ("INFO @ done", false),
+            ("12:00 tick @ (12 ms)", false),
+            ("got @ status=200", false),
+            ("got {@{'a': 1, and more", false),
+        ] {
+            let at = text.find('@').unwrap();
+            assert_eq!(is_mention(text.as_bytes(), at..at + 1), expected, "{text}");
+        }
+    }
+}
