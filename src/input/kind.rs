@@ -15,6 +15,7 @@ pub enum Framing {
 pub enum Syntax {
     Json,
     Toml,
+    Yaml,
     Markdown,
     Text,
 }
@@ -45,6 +46,7 @@ const EXTENSIONS: &[(&[&str], Framing, Syntax)] = &[
     (&[".json", ".jsonc", ".geojson", ".har", ".ipynb"], Framing::Whole, Syntax::Json),
     (&[".jsonl", ".ndjson"], Framing::Records, Syntax::Json),
     (&[".toml"], Framing::Whole, Syntax::Toml),
+    (&[".yaml", ".yml"], Framing::Whole, Syntax::Yaml),
     (&[".log"], Framing::Records, Syntax::Text),
     (&[".txt", ".out", ".golden", ".snap", ".json5"], Framing::Paragraphs, Syntax::Text),
     (&[".md"], Framing::Whole, Syntax::Markdown),

@@ -40,14 +40,14 @@ fn to_json(value: Value) -> Json {
         Kind::Object => value.members().map(|(key, value)| (string(key), to_json(value))).collect(),
         Kind::Array => value.items().map(to_json).collect(),
         Kind::String => string(value).into(),
-        Kind::Number | Kind::Boolean | Kind::Null => serde_json::from_slice(value.raw()).unwrap(),
+        _ => serde_json::from_slice(value.raw()).unwrap(),
     }
 }
 
 /// In every format: the prefilter changes no finding, and each finding is on a line of the text.
 pub fn prefilter_changes_nothing(text: &[u8]) {
     let lines = text.split(|byte| *byte == b'\n').count();
-    for path in ["a.json", "a.jsonl", "a.toml", "dos.toml", "a.md", "a.log", "a.txt"] {
+    for path in ["a.json", "a.jsonl", "a.toml", "dos.toml", "a.yaml", "a.md", "a.log", "a.txt"] {
         let filtered = findings(&POLICY, path, text);
         let unfiltered = findings(&UNFILTERED, path, text);
         assert_eq!(format!("{filtered:?}"), format!("{unfiltered:?}"), "in {path}");

@@ -41,6 +41,11 @@ impl Builder {
         self.push(&[b"null"], origin);
     }
 
+    /// `written` has the star.
+    pub fn alias(&mut self, written: &str, origin: Span) {
+        self.push(&[b"*", written.as_bytes()], origin);
+    }
+
     pub fn boolean(&mut self, flag: bool, origin: Span) {
         self.push(&[if flag { b"true" } else { b"false" }], origin);
     }

@@ -48,7 +48,7 @@ impl Digester {
             Kind::Array => value.items().fold(1, |digest, item| combine(digest, self.digest(item))),
             Kind::String => xxh3_128_with_seed(&value.text().unwrap_or_default(), 1),
             Kind::Number => number(value.raw()).unwrap_or_else(|| xxh3_128(value.raw())),
-            Kind::Boolean | Kind::Null => xxh3_128(value.raw()),
+            Kind::Boolean | Kind::Null | Kind::Alias => xxh3_128(value.raw()),
         };
         if is_long {
             self.cache.insert(value.id(), digest);

@@ -65,7 +65,7 @@ pub(super) fn unescape(mut raw: &[u8]) -> Vec<u8> {
 pub enum Escapes {
     /// `\uXXXX`.
     Json,
-    /// Also `\xXX`, `\UXXXXXXXX`, and a backslash that joins two lines.
+    /// Also `\xXX`, `\UXXXXXXXX`, and a backslash that joins two lines. YAML has the same.
     Toml,
     /// Also a backslash before punctuation, as in `RELAY\_ARMED`.
     Markdown,

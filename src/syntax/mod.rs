@@ -9,6 +9,7 @@ pub mod text;
 pub mod toml;
 pub mod toml_version;
 mod value;
+pub mod yaml;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -18,6 +19,9 @@ pub use self::value::{Document, Kind, Value};
 use crate::location::Span;
 
 pub const MAX_DEPTH: usize = 512;
+
+/// In YAML, this key brings in the members of another mapping.
+pub const MERGE_KEY: &str = "<<";
 
 /// The keys of a row of a reason table, the token first.
 pub const ROW_KEYS: [&str; 4] = ["token", "category", "summary", "fix"];

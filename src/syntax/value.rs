@@ -56,6 +56,8 @@ pub enum Kind {
     Number,
     Boolean,
     Null,
+    /// In YAML, a value that is written elsewhere.
+    Alias,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -86,6 +88,7 @@ impl<'a> Value<'a> {
             b'"' => Kind::String,
             b't' | b'f' => Kind::Boolean,
             b'n' => Kind::Null,
+            b'*' => Kind::Alias,
             _ => Kind::Number,
         }
     }

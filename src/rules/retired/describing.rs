@@ -43,6 +43,7 @@ impl DescribingMaps {
                 .value_marker
                 .as_ref()
                 .is_some_and(|marker| value.has_member(&marker.key, &marker.value)),
+            Kind::Alias => true,
             Kind::Array => key == DEPENDENCIES,
             Kind::Boolean if key != NOT_OF_SCHEMAS => *self
                 .is_in_schema

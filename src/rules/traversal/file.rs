@@ -11,7 +11,7 @@ use crate::location::Span;
 use crate::syntax::escape::Escapes;
 use crate::syntax::text::Dialect;
 use crate::syntax::{
-    Document, Problem, SyntaxError, json, markdown, toml, with_stray_bytes_replaced,
+    Document, Problem, SyntaxError, json, markdown, toml, with_stray_bytes_replaced, yaml,
 };
 
 /// The spans of what it finds are in the chunk's text.
@@ -26,6 +26,7 @@ pub fn traverse(visitor: &impl Visitor, kind: FileKind, chunk: &Chunk) -> Sink {
         syntax if !file.needs_parsing(syntax) => {}
         Syntax::Json => file.document(json::parse(text)),
         Syntax::Toml => file.document(toml::parse(&with_stray_bytes_replaced(text))),
+        Syntax::Yaml => file.yaml(),
         Syntax::Markdown => file.markdown(),
     }
     let mut sink = file.sink;
@@ -39,7 +40,7 @@ pub fn traverse(visitor: &impl Visitor, kind: FileKind, chunk: &Chunk) -> Sink {
 pub fn escapes_of(syntax: Syntax) -> Escapes {
     match syntax {
         Syntax::Json | Syntax::Text => Escapes::Json,
-        Syntax::Toml => Escapes::Toml,
+        Syntax::Toml | Syntax::Yaml => Escapes::Toml,
         Syntax::Markdown => Escapes::Markdown,
     }
 }
@@ -95,6 +96,14 @@ impl<V: Visitor> File<'_, V> {
                     SyntaxError { problem: Problem::NulsInWord, span: extent.start..extent.start };
                 self.sink.unparsed.push(Unparsed { extent, error });
             }
+        }
+    }
+
+    /// Templates are often no YAML until they are filled in.
+    fn yaml(&mut self) {
+        match yaml::parse(&with_stray_bytes_replaced(self.text)) {
+            Ok(document) => self.document(Ok(document)),
+            Err(_) => self.text(Unit::Paragraph, Dialect::BrokenYaml),
         }
     }
 

@@ -8,7 +8,7 @@ use crate::input::Syntax;
 use crate::rules::matches::describe;
 use crate::rules::traversal::{Cursor, Sink};
 use crate::rules::{FileRules, Match};
-use crate::syntax::{Kind, Value};
+use crate::syntax::{Kind, MERGE_KEY, Value};
 
 /// Values are known by their ids. What one check has answered for, the others leave
 /// alone, so that one mistake gives one finding.
@@ -75,6 +75,9 @@ impl<'doc> Check<'_, 'doc> {
         keys: &[Value<'doc>],
         value: Value<'doc>,
     ) {
+        if value.kind() == Kind::Alias {
+            return;
+        }
         let Some((name, rest)) = path.split_first() else {
             let is_member = value.text().is_some_and(|text| vocabulary.member(&text).is_some());
             if !is_member && self.claim(vocabulary, value) {
@@ -89,6 +92,7 @@ impl<'doc> Check<'_, 'doc> {
         if let Some(parent) = keys.last()
             && value.get(name).is_none()
             && value.kind() != Kind::Null
+            && value.get(MERGE_KEY).is_none()
             && self.claim(vocabulary, value)
         {
             let message = format!(

@@ -8,7 +8,7 @@ use crate::input::Syntax;
 use crate::rules::Match;
 use crate::rules::matches::describe;
 use crate::rules::traversal::Cursor;
-use crate::syntax::{Kind, ROW_KEYS, Value};
+use crate::syntax::{Kind, MERGE_KEY, ROW_KEYS, Value};
 
 /// The key of a table whose own keys are tokens.
 pub const REASONS: &str = "reasons";
@@ -63,8 +63,8 @@ impl<'doc> Check<'_, 'doc> {
                 row.token_key.as_slice(),
                 row.digest(self.cursor),
             ),
-            // A number under a token is a tally.
-            Some(_) if row.body.kind() == Kind::Number => {}
+            // A number under a token is a tally, and an alias is not followed.
+            Some(_) if matches!(row.body.kind(), Kind::Number | Kind::Alias) => {}
             Some(token) => {
                 self.check_listed_once(vocabulary, token, row);
                 self.check_category(vocabulary, token, row);
@@ -92,8 +92,9 @@ impl<'doc> Check<'_, 'doc> {
         if expected.is_empty() || self.state.judged_categories.contains(&row.body.id()) {
             return;
         }
-        let is_wrong =
-            |(key, category): &(Value, Value)| key.is("category") && !category.is(expected);
+        let is_wrong = |(key, category): &(Value, Value)| {
+            key.is("category") && !category.is(expected) && category.kind() != Kind::Alias
+        };
         let Some((key, category)) = row.body.members().find(is_wrong) else { return };
         self.claim(vocabulary, category);
         let message =
@@ -110,7 +111,9 @@ impl<'doc> Check<'_, 'doc> {
     fn check_shape(&mut self, vocabulary: &Vocabulary, token: &Token, row: Row<'doc>) {
         // A page may list tokens and categories, and explain them under other headings.
         let is_listing = || row.body.get("summary").is_none() && row.body.get("fix").is_none();
-        if self.file.kind.syntax == Syntax::Markdown && is_listing() {
+        if self.file.kind.syntax == Syntax::Markdown && is_listing()
+            || row.body.get(MERGE_KEY).is_some()
+        {
             return;
         }
         let mut faults = Vec::new();
@@ -135,7 +138,9 @@ impl<'doc> Check<'_, 'doc> {
 
 fn fault_in_text(key: &str, value: Option<Value>) -> Option<&'static str> {
     let Some(value) = value else { return Some("is missing") };
-    let Some(text) = value.text() else { return Some("is not text") };
+    let Some(text) = value.text() else {
+        return (value.kind() != Kind::Alias).then_some("is not text");
+    };
     if text.to_str_lossy().trim().is_empty() {
         return Some("is blank");
     }
