@@ -10,7 +10,7 @@ use super::{Global, save};
 use crate::engine::audit;
 use crate::error::{Error, Result};
 use crate::git::{Repo, Snapshot};
-use crate::input::{Content, FileKind, LfsPointer};
+use crate::input::{Content, FileKind, StandIn};
 use crate::policy::{Checksum, Policy, with_pins};
 use crate::report::{count, short_line};
 use crate::settings::{CONFIG_NAME, SettingsFile};
@@ -59,8 +59,8 @@ pub(super) fn run(global: &Global) -> Result<()> {
     let mut seals = BTreeMap::new();
     for (path, id) in head.files(|path| carriers.contains(path.as_bstr()))? {
         let mut content = objects.content(id, &path)?;
-        if let Some(location) = LfsPointer::parse(content.head())
-            .and_then(|pointer| objects.large_files.locate(&pointer))
+        if let Some(location) =
+            StandIn::parse(content.head()).and_then(|pointer| objects.large_files.locate(&pointer))
         {
             content = Content::of_file(&location)?;
         }

@@ -8,7 +8,7 @@ use crate::disk::Disk;
 use crate::error::{Error, Result};
 use crate::finding::Finding;
 use crate::git::{ObjectId, Objects};
-use crate::input::{Content, FileKind, ReadError, Unread};
+use crate::input::{Content, FileKind, ReadError};
 use crate::policy::{Checksum, Pin, Policy};
 
 /// A pin that does not hold, or that could not be verified.
@@ -43,11 +43,7 @@ pub(super) fn verify(
             (false, None) => changed("this frozen file was edited"),
         },
         // A pointer names its object by the same hash.
-        Some(Err(ReadError::Unread(Unread::AbsentLfsObject(pointer))))
-            if pointer.sha256 == pin.checksum.sha256 =>
-        {
-            None
-        }
+        Some(Err(ReadError::Unread(why))) if why.sha256() == Some(pin.checksum.sha256) => None,
         Some(Err(ReadError::Unread(why))) => {
             FileScan { scanner: &policy.rules.for_file(&pin.path), path: &pin.path }.unread(&why)
         }

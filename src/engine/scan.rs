@@ -8,7 +8,7 @@ use crate::digest::{combine, digest_bytes};
 use crate::error::Result;
 use crate::finding::{Finding, concat};
 use crate::git::{LargeFiles, ObjectId, Objects};
-use crate::input::{Chunk, Content, LfsPointer, ReadError, RecordReader, Unread};
+use crate::input::{Chunk, Content, ReadError, RecordReader, StandIn, Unread};
 use crate::location::{Location, Locator};
 use crate::rules::Scanner;
 
@@ -17,10 +17,10 @@ pub(super) type Store<'a> = &'a (dyn Fn() -> Option<&'a LargeFiles> + Sync);
 
 /// The content itself, or what it points to.
 pub(super) fn behind_pointer(content: Content, store: Store) -> Result<Content, ReadError> {
-    let Some(pointer) = LfsPointer::parse(content.head()) else { return Ok(content) };
-    match store().and_then(|store| store.locate(&pointer)) {
+    let Some(stand_in) = StandIn::parse(content.head()) else { return Ok(content) };
+    match store().and_then(|store| store.locate(&stand_in)) {
         Some(location) => Ok(Content::of_file(&location)?),
-        None => Err(Unread::AbsentLfsObject(pointer).into()),
+        None => Err(Unread::StandIn(stand_in).into()),
     }
 }
 

@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use super::content::source_error;
 use super::decompress::{FREE_FILE_SIZE, FREE_RECORD_SIZE, MOST_EXPANSION};
-use super::{LfsPointer, MAX_SIZE};
+use super::{MAX_SIZE, StandIn};
 use crate::error::Error;
 
 #[derive(Debug)]
@@ -29,12 +29,18 @@ pub enum Unread {
     ExpandsTooFar,
     /// In the words of the decoder.
     Damaged(String),
-    AbsentLfsObject(LfsPointer),
+    /// The content behind it is not at hand.
+    StandIn(StandIn),
     /// What is new in a file cannot be told without the version that it replaces.
-    AbsentEarlierVersion,
+    AbsentEarlierVersion(StandIn),
 }
 
 impl Unread {
+    /// The SHA-256 of the content, where a pointer gives it.
+    pub fn sha256(&self) -> Option<[u8; 32]> {
+        if let Self::StandIn(StandIn::Lfs(pointer)) = self { Some(pointer.sha256) } else { None }
+    }
+
     pub fn help(&self) -> &'static str {
         match self {
             Self::TooLarge | Self::ExpandsTooFar => {
@@ -43,7 +49,12 @@ impl Unread {
             Self::Damaged(_) => {
                 "Compress it again from the original, or list it under `exclude` in driftgate.toml."
             }
-            Self::AbsentLfsObject(_) | Self::AbsentEarlierVersion => {
+            Self::StandIn(StandIn::GitCrypt) => "List it under `exclude` in driftgate.toml.",
+            Self::StandIn(StandIn::Annex(_)) | Self::AbsentEarlierVersion(StandIn::Annex(_)) => {
+                "Run `git annex get --branch REV` for each revision being checked, or list the file \
+                 under `exclude` in driftgate.toml."
+            }
+            Self::StandIn(_) | Self::AbsentEarlierVersion(_) => {
                 "Run `git lfs fetch origin REV` for each revision being checked, or list the file \
                  under `exclude` in driftgate.toml."
             }
@@ -65,8 +76,14 @@ impl fmt::Display for Unread {
                 FREE_FILE_SIZE >> 30
             ),
             Self::Damaged(problem) => write!(f, "its compressed stream is damaged ({problem})"),
-            Self::AbsentLfsObject(_) => f.write_str("its Git LFS object is not in the local store"),
-            Self::AbsentEarlierVersion => {
+            Self::StandIn(StandIn::Lfs(_)) => {
+                f.write_str("its Git LFS object is not in the local store")
+            }
+            Self::StandIn(StandIn::Annex(_)) => {
+                f.write_str("its content is not in the local annex")
+            }
+            Self::StandIn(StandIn::GitCrypt) => f.write_str("it is encrypted by git-crypt"),
+            Self::AbsentEarlierVersion(_) => {
                 f.write_str("the object of its earlier version is not in the local store")
             }
         }

@@ -145,14 +145,13 @@ impl Scanner for FileRules<'_> {
     }
 
     fn unread(&self, why: &Unread) -> Option<Match> {
-        let sha256 = match why {
-            Unread::AbsentLfsObject(pointer) => Some(Box::new(pointer.sha256)),
-            _ => None,
-        };
         let message = format!("cannot check this file: {why}");
         let found =
             Match::new(&self.rules.unreadable, 0..0, why.to_string().as_bytes(), 0, message);
-        Some(Match { subject: Subject::Unread(sha256), ..found.with_help(why.help()) })
+        Some(Match {
+            subject: Subject::Unread(why.sha256().map(Box::new)),
+            ..found.with_help(why.help())
+        })
     }
 }
 

@@ -170,6 +170,18 @@ fn an_lfs_pointer_is_read_from_the_store() {
 }
 
 #[test]
+fn an_annex_pointer_is_read_from_the_annex() {
+    let key = format!("SHA256E-s{}--ab.json", old(1).len());
+    let repo = Repo::new();
+    repo.write("a.json", format!("/annex/objects/{key}\n")).stage();
+    for (stored, code) in [(String::new(), UNREADABLE), (old(1), EMITTED)] {
+        repo.write(format!(".git/annex/objects/Xq/3f/{key}/{key}"), stored);
+        repo.expect("check", &[code]);
+        repo.expect("check --staged", &[code]);
+    }
+}
+
+#[test]
 fn utf8_appended_to_a_utf16_log_is_not_a_pass() {
     let wide: Vec<_> =
         format!("\u{feff}{}", fresh(1)).encode_utf16().flat_map(u16::to_le_bytes).collect();

@@ -4,7 +4,7 @@ use crate::engine::scan::{FileScan, OpenFile, move_down};
 use crate::error::Result;
 use crate::finding::{Finding, concat, sort_by_place};
 use crate::git::{ObjectId, Objects};
-use crate::input::{Chunk, ReadError, Unread, records};
+use crate::input::{Chunk, ReadError, StandIn, Unread, records};
 
 #[derive(Default)]
 pub(super) struct Versions {
@@ -65,10 +65,13 @@ impl Reading<'_> {
             });
         }
         let mut new = self.after.open_blob(self.objects, new_id)?;
-        if matches!(old.chunk, Err(ReadError::Unread(Unread::AbsentLfsObject(_))))
+        // An encrypted version can never be had, so then all of the new one counts as new.
+        if let Err(ReadError::Unread(Unread::StandIn(pointer))) = &old.chunk
+            && *pointer != StandIn::GitCrypt
             && new.chunk.is_ok()
         {
-            let after = Vec::from_iter(self.after.unread(&Unread::AbsentEarlierVersion));
+            let after =
+                Vec::from_iter(self.after.unread(&Unread::AbsentEarlierVersion(pointer.clone())));
             return Ok(Versions { after, ..Versions::default() });
         }
         let mut shared = self.skip_shared_start(&mut old, &mut new);

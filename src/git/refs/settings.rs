@@ -67,7 +67,7 @@ fn hash_kind(git: &Repository) -> Kind {
 
 fn large_files(git: &Repository, config: &Config) -> LargeFiles {
     let lfs = config.get_path("lfs.storage").unwrap_or_else(|_| "lfs".into());
-    LargeFiles { lfs_objects: git.commondir().join(lfs).join("objects") }
+    LargeFiles::new(git.commondir(), &lfs)
 }
 
 fn default_excludes() -> Option<PathBuf> {

@@ -1,18 +1,57 @@
-//! The local store of Git LFS.
+//! The local stores of Git LFS and git-annex.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use crate::input::{LfsPointer, to_hex};
+use crate::input::{LfsPointer, StandIn, to_hex};
 
 pub struct LargeFiles {
-    pub(in crate::git) lfs_objects: PathBuf,
+    lfs_objects: PathBuf,
+    annex_objects: PathBuf,
+    /// Each key's folder. Listing them serves every layout that git-annex has used.
+    annexed: OnceLock<HashMap<OsString, PathBuf>>,
 }
 
 impl LargeFiles {
+    pub(in crate::git) fn new(git_dir: &Path, lfs_storage: &Path) -> Self {
+        Self {
+            lfs_objects: git_dir.join(lfs_storage).join("objects"),
+            annex_objects: git_dir.join("annex/objects"),
+            annexed: OnceLock::new(),
+        }
+    }
+
     /// A file of the wrong size is a broken download, and counts as absent.
-    pub fn locate(&self, pointer: &LfsPointer) -> Option<PathBuf> {
+    pub fn locate(&self, stand_in: &StandIn) -> Option<PathBuf> {
+        match stand_in {
+            StandIn::Lfs(pointer) => self.lfs_object(pointer),
+            StandIn::Annex(key) => self.annex_object(key),
+            StandIn::GitCrypt => None,
+        }
+    }
+
+    fn lfs_object(&self, pointer: &LfsPointer) -> Option<PathBuf> {
         let hash = to_hex(&pointer.sha256);
         let file = self.lfs_objects.join(&hash[..2]).join(&hash[2..4]).join(&hash);
-        file.metadata().is_ok_and(|metadata| metadata.len() == pointer.size).then_some(file)
+        (file.metadata().ok()?.len() == pointer.size).then_some(file)
     }
+
+    fn annex_object(&self, key: &str) -> Option<PathBuf> {
+        let annexed = self.annexed.get_or_init(|| {
+            let folders = entries(self.annex_objects.clone()).flat_map(entries).flat_map(entries);
+            folders.filter_map(|folder| Some((folder.file_name()?.to_owned(), folder))).collect()
+        });
+        let file = annexed.get(&OsString::from(key))?.join(key);
+        // A key such as `SHA256E-s55--HASH` may give the size.
+        let mut fields = key.split("--").next()?.split('-');
+        let size = fields.find_map(|field| field.strip_prefix('s')?.parse::<u64>().ok());
+        let length = file.metadata().ok()?.len();
+        size.is_none_or(|size| size == length).then_some(file)
+    }
+}
+
+fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }
