@@ -14,6 +14,7 @@ pub(super) struct Builder {
     origins: Vec<[u32; 2]>,
     /// The ids of the containers that are not closed yet.
     open: Vec<usize>,
+    dates: Vec<usize>,
 }
 
 impl Builder {
@@ -35,6 +36,12 @@ impl Builder {
 
     pub fn string(&mut self, content: impl AsRef<[u8]>, origin: Span) {
         self.push(&[b"\"", content.as_ref(), b"\""], origin);
+    }
+
+    /// It equals the same text as a string, which is how JSON holds a date.
+    pub fn date(&mut self, written: &str, origin: Span) {
+        self.dates.push(self.nodes.len());
+        self.string(written, origin);
     }
 
     pub fn null(&mut self, origin: Span) {
@@ -75,6 +82,11 @@ impl Builder {
     }
 
     pub fn finish(self) -> Document<'static> {
-        Document { text: self.text.into(), nodes: self.nodes, origins: Some(self.origins) }
+        Document {
+            text: self.text.into(),
+            nodes: self.nodes,
+            origins: Some(self.origins),
+            dates: self.dates,
+        }
     }
 }

@@ -57,7 +57,7 @@ fn scan(
     let scanned = read(&mut scanner);
     let Scanner { at, nodes, .. } = scanner;
     let end = scanned.map(|()| at).map_err(|problem| SyntaxError { problem, span: at..at + 1 });
-    (Document { text: text[..at].into(), nodes, origins: None }, end)
+    (Document { text: text[..at].into(), nodes, origins: None, dates: Vec::new() }, end)
 }
 
 struct Scanner<'a> {

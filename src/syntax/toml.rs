@@ -42,7 +42,7 @@ fn add_value(builder: &mut Builder, value: &DeValue, span: Span) {
         // Line ends in a multi-line string follow the file's, and are not content.
         DeValue::String(text) => builder.string(text.replace("\r\n", "\n"), span),
         DeValue::Boolean(flag) => builder.boolean(*flag, span),
-        DeValue::Datetime(moment) => builder.string(moment.to_string(), span),
+        DeValue::Datetime(moment) => builder.date(&moment.to_string(), span),
         DeValue::Integer(number) => match i128::from_str_radix(number.as_str(), number.radix()) {
             Ok(number) => builder.integer(number, span),
             Err(_) => builder.string(number.as_str(), span),

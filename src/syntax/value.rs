@@ -24,6 +24,8 @@ pub struct Document<'a> {
     pub(super) nodes: Vec<Node>,
     /// Where each node starts and ends in its file, unless `text` is the file's own.
     pub(super) origins: Option<Vec<[u32; 2]>>,
+    /// The ids of the strings that TOML wrote as dates or times, in order.
+    pub(super) dates: Vec<usize>,
 }
 
 impl Document<'_> {
@@ -91,6 +93,10 @@ impl<'a> Value<'a> {
             b'*' => Kind::Alias,
             _ => Kind::Number,
         }
+    }
+
+    pub fn is_date(self) -> bool {
+        self.document.dates.binary_search(&self.id).is_ok()
     }
 
     fn is_container(self) -> bool {

@@ -182,6 +182,14 @@ fn an_annex_pointer_is_read_from_the_annex() {
 }
 
 #[test]
+fn a_list_of_a_loader_takes_no_date_or_nan() {
+    for item in ["2026-07-01", "nan", "-inf"] {
+        let row = format!("[reasons.MINE]\ncategory = \"MISROUTE\"\nsee_also = [\"a\", {item}]\n");
+        Repo::new().write("dos.toml", row).expect("check", &["dos/rejected"]);
+    }
+}
+
+#[test]
 fn utf8_appended_to_a_utf16_log_is_not_a_pass() {
     let wide: Vec<_> =
         format!("\u{feff}{}", fresh(1)).encode_utf16().flat_map(u16::to_le_bytes).collect();

@@ -18,6 +18,18 @@ use crate::syntax::{Kind, Value, with_stray_bytes_replaced};
 impl Loader {
     /// What keeps the loader from reading a file that is valid TOML to us.
     pub(in crate::rules) fn check_file(&self, chunk: &Chunk) -> Option<Match> {
+        let stray_byte = chunk.text().to_str().err().map(|error| error.valid_up_to());
+        if let Some(at) = chunk.utf16.as_ref().map(|_| 0).or(stray_byte) {
+            let message = "the loader reads only UTF-8, so it drops every reason in this file";
+            let found = Match::new(
+                &self.rejected,
+                at..at + 1,
+                b"UTF-8",
+                digest_without_spaces(chunk.text()),
+                message,
+            );
+            return Some(found.with_help("Save the file as UTF-8."));
+        }
         let (span, novelty) = first_use_of_1_1(&with_stray_bytes_replaced(chunk.text()))?;
         let message = format!("the loader reads TOML 1.0, which refuses {novelty}");
         let help = "Keep an inline table on one line with no trailing comma, give times their seconds, \
@@ -162,6 +174,12 @@ impl<'doc> RowCheck<'_, 'doc> {
             let message =
                 format!("{} is not a list, so the loader fails on this file", describe(key));
             Some(report(rejected, value, message).with_help("Write an array of strings."))
+        } else if key.is_any_of(&settings.list_keys)
+            && let Some(item) = value.items().find(|item| is_no_name(*item))
+        {
+            let message =
+                format!("{} lists a date, `nan` or `inf`, and takes only names", describe(key));
+            Some(report(rejected, item, message).with_help("Put it in quotes."))
         } else {
             None
         }
@@ -184,6 +202,10 @@ fn cannot_be_listed(value: Value) -> bool {
     match value.kind() {
         Kind::Boolean => value.raw() == b"true",
         Kind::Number => value.raw().to_str_lossy().parse() != Ok(0.0),
-        _ => false,
+        _ => value.is_date(),
     }
+}
+
+fn is_no_name(item: Value) -> bool {
+    item.is_date() || matches!(item.raw(), b"NaN" | b"Infinity" | b"-Infinity")
 }
