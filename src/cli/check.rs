@@ -2,19 +2,24 @@
 
 use std::path::PathBuf;
 
+use clap::builder::ArgPredicate;
+
 use super::output::Reporting;
 use super::{Global, Status, ci};
 use crate::disk::Disk;
 use crate::engine::{self, Outcome};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo, Snapshot};
 use crate::policy::Policy;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Files and folders, or `-` for standard input
-    #[arg(value_name = "PATH", default_value = ".", conflicts_with_all = ["change", "head"])]
+    #[arg(value_name = "PATH", default_value = ".", default_value_if("stdin_filename", ArgPredicate::IsPresent, "-"), conflicts_with_all = ["change", "head"])]
     paths: Vec<PathBuf>,
+    /// The file that standard input stands for, which decides its kind and its waivers
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["change", "head"])]
+    stdin_filename: Option<PathBuf>,
     /// Report what the index brings in
     #[arg(long, group = "change")]
     staged: bool,
@@ -32,6 +37,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
+    if args.stdin_filename.is_some() && !args.paths.contains(&"-".into()) {
+        return Err(Error::usage(
+            "`--stdin-filename` is given, but standard input is not read",
+            "Add the path `-`.",
+        ));
+    }
     let outcome = if args.staged {
         staged(&Repo::open()?, global)?
     } else if let Some(base) = &args.base {
@@ -42,7 +53,8 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
         against(&repo, &Snapshot::of_commit(&repo.objects, head)?, &bases, global)?
     } else {
         let disk = Disk::discover()?;
-        engine::check_paths(&disk, &Policy::read(&disk, global.config()?.as_ref())?, &args.paths)?
+        let policy = Policy::read(&disk, global.config()?.as_ref())?;
+        engine::check_paths(&disk, &policy, &args.paths, args.stdin_filename.as_deref())?
     };
     args.reporting.finish(outcome, global)
 }

@@ -94,6 +94,16 @@ impl Disk {
         Ok(Target { path, is_folder, is_inside: inside.is_some(), location })
     }
 
+    /// The path that reports show for a file, which need not exist.
+    pub fn path_of(&self, given: &Path) -> BString {
+        let in_existing_folder = |folder: &Path| {
+            let location = Path::new(".").join(folder).canonicalize().ok()?;
+            Some(location.join(given.strip_prefix(folder).ok()?))
+        };
+        let location = given.ancestors().skip(1).find_map(in_existing_folder).unwrap_or_default();
+        with_slashes(location.strip_prefix(&self.root).unwrap_or(given))
+    }
+
     /// Nothing where there is no regular file.
     pub fn content(&self, path: &[u8]) -> Result<Option<Content>> {
         let location = self.location_of(path);

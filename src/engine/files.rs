@@ -20,41 +20,55 @@ const STANDARD_INPUT: &[u8] = b"<stdin>";
 /// A file's path and its findings.
 type Scanned = (BString, Vec<Finding>);
 
-/// The path `-` is standard input.
-pub fn check_paths(disk: &Disk, policy: &Policy, paths: &[PathBuf]) -> Result<Outcome> {
+/// The path `-` is standard input, which stands for the file `input_name` if that is given.
+pub fn check_paths(
+    disk: &Disk,
+    policy: &Policy,
+    paths: &[PathBuf],
+    input_name: Option<&Path>,
+) -> Result<Outcome> {
     let (dashes, paths): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.as_os_str() == "-");
     let targets = paths.into_iter().map(|path| disk.target(path)).collect::<Result<Vec<_>>>()?;
     let mut scanned = scan_targets(disk, policy, &targets)?;
+    let mut breaches = verify_pins(disk, policy, &targets)?;
     if !dashes.is_empty() {
+        let path = input_name.map_or(STANDARD_INPUT.into(), |name| disk.path_of(name));
         let content = Content::of_stream(std::io::stdin(), None, |error| {
             Error::io("read", Path::new("-"), error)
         })?;
-        scanned.push((
-            STANDARD_INPUT.into(),
-            scan(policy, STANDARD_INPUT, content, &|| disk.large_files())?,
-        ));
+        let (findings, breach) = scan_unsaved(policy, &path, content, &|| disk.large_files())?;
+        scanned.push((path, findings));
+        breaches.extend(breach);
     }
     let files = scanned.len();
     let findings = concat(scanned.into_iter().map(|(_, findings)| findings).collect());
-    let findings = Judge::new(policy, &verify_pins(disk, policy, &targets)?).judge(findings);
-    Ok(Outcome::new(Mode::Files, findings, files))
+    Ok(Outcome::new(Mode::Files, Judge::new(policy, &breaches).judge(findings), files))
 }
 
 /// The findings of `bytes`, were they the file at `path`. Waived ones are left out.
 pub fn check_buffer(policy: &Policy, path: &[u8], bytes: Bytes) -> Result<Vec<Finding>> {
-    let content = || Content::of_bytes(bytes.clone());
-    let breach = policy
-        .pin_of(path)
-        .map(|pin| verify(policy, pin, Some(content()), &|| None))
-        .transpose()?;
-    let findings = if policy.scope.is_settings(path) {
-        Vec::new()
-    } else {
-        scan(policy, path, content(), &|| None)?
-    };
-    let mut findings = Judge::new(policy, breach.flatten().as_slice()).judge(findings);
+    let (findings, breach) = scan_unsaved(policy, path, Content::of_bytes(bytes), &|| None)?;
+    let mut findings = Judge::new(policy, breach.as_slice()).judge(findings);
     findings.retain(|finding| finding.waiver.is_none());
     Ok(findings)
+}
+
+/// Content that can be read only once, with the breach of its pin if it has one.
+fn scan_unsaved(
+    policy: &Policy,
+    path: &[u8],
+    content: Content,
+    store: Store,
+) -> Result<(Vec<Finding>, Option<Breach>)> {
+    if policy.scope.is_settings(path) {
+        return Ok((Vec::new(), None));
+    }
+    let Some(pin) = policy.pin_of(path) else {
+        return Ok((scan(policy, path, content, store)?, None));
+    };
+    let bytes = Bytes::new(content.into_bytes()?);
+    let breach = verify(policy, pin, Some(Content::of_bytes(bytes.clone())), store)?;
+    Ok((scan(policy, path, Content::of_bytes(bytes), store)?, breach))
 }
 
 fn scan(policy: &Policy, path: &[u8], content: Content, store: Store) -> Result<Vec<Finding>> {

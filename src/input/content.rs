@@ -72,6 +72,12 @@ impl Content {
         &self.head
     }
 
+    pub fn into_bytes(self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.for_each_piece(|piece| bytes.extend_from_slice(piece))?;
+        Ok(bytes)
+    }
+
     /// Hands all of the bytes to `take`, a piece at a time.
     pub fn for_each_piece(self, mut take: impl FnMut(&[u8])) -> Result<()> {
         take(&self.head);

@@ -63,8 +63,7 @@ fn for_each_piece(content: Content, mut take: impl FnMut(&[u8])) -> Result<()> {
     if !is_utf16(content.head()) {
         return content.for_each_piece(take);
     }
-    let mut bytes = Vec::new();
-    content.for_each_piece(|piece| bytes.extend_from_slice(piece))?;
+    let bytes = content.into_bytes()?;
     // By the definition of a pin, UTF-8 records that were appended to UTF-16 are hashed as they are.
     let first_appended: &[u8] = if bytes.starts_with(b"\xff") { b"\n\0{\"" } else { b"\0\n{\"" };
     let (wide, appended) =

@@ -123,6 +123,19 @@ fn standard_input_needs_no_repository() {
 }
 
 #[test]
+fn a_name_gives_standard_input_its_kind_and_its_pin() {
+    let repo = Repo::new();
+    repo.write("runs/a.json", old(1)).run("freeze runs --reason evidence").succeeds();
+    let (runs, yaml) = (repo.at("runs"), format!("{FIELD}: 1\n"));
+    runs.feeding(&yaml).expect("check -", &[]);
+    let findings = runs.feeding(&yaml).expect("check --stdin-filename new/a.yml", &[EMITTED]);
+    assert_eq!(findings[0]["path"], "runs/new/a.yml");
+    runs.feeding(&old(1)).expect("check - --stdin-filename a.json", &[]);
+    runs.feeding(&old(2)).expect("check - --stdin-filename a.json", &["frozen/changed"]);
+    runs.refuses("check a.json --stdin-filename b.json", "`-`");
+}
+
+#[test]
 fn markdown_tables_are_rows() {
     let repo = Repo::new();
     let table = "| Token | Category | Summary | Fix | Notes |\n|--|--|--|--|--|\n\
