@@ -26,6 +26,8 @@ proptest! {
         let text = Speller::spell(&value, seed, seed.is_multiple_of(2));
         super::prefilter_changes_nothing(text.as_bytes());
         super::prefilter_changes_nothing(&text.as_bytes()[..cut.index(text.len())]);
+        let numbered = text.lines().map(|line| format!("7\t{line}\n")).collect::<String>();
+        super::prefilter_changes_nothing(numbered.replace('"', "'").as_bytes());
     }
 
     #[test]

@@ -21,3 +21,4 @@ mod own_rules;
 mod properties;
 mod repositories;
 mod support;
+mod wrappers;

@@ -1,0 +1,104 @@
+//! An offending record gives exactly one finding, whatever chain of tools it went through.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use serde_json::{Value, json};
+
+use crate::compression::{EXTENSIONS, compress};
+use crate::generate::config;
+use crate::support::{EMITTED, FIELD, Repo};
+
+#[derive(Debug, Clone, Copy)]
+enum Wrapper {
+    Prefix,
+    Number,
+    HoldInString,
+}
+
+/// The extension that the file is saved under, and its text.
+type File = (&'static str, String);
+
+fn record() -> impl Strategy<Value = Value> {
+    let value =
+        select(vec![json!(null), json!(1.5), json!("é \"x\""), json!([]), json!({"a": [true]})]);
+    (value.clone(), value, any::<bool>()).prop_map(|(packet, other, is_nested)| {
+        let record = json!({"before": other, FIELD: packet, "z": "go on"});
+        if is_nested { json!({"runs": [record]}) } else { record }
+    })
+}
+
+fn yaml(value: &Value, indent: &str) -> String {
+    let deeper = format!("{indent}  ");
+    match value {
+        Value::Object(members) if !members.is_empty() => members
+            .iter()
+            .map(|(key, value)| format!("\n{indent}{key}:{}", yaml(value, &deeper)))
+            .collect(),
+        Value::Array(items) if !items.is_empty() => {
+            items.iter().map(|item| format!("\n{indent}-{}", yaml(item, &deeper))).collect()
+        }
+        _ => format!(" {value}"),
+    }
+}
+
+/// The value in each kind of file, compact or pretty.
+fn convert(value: &Value, kind: &'static str, is_pretty: bool) -> File {
+    match kind {
+        "yaml" => (kind, yaml(value, "")),
+        _ if is_pretty => (kind, format!("{value:#}\n")),
+        _ => (kind, format!("{value}\n")),
+    }
+}
+
+fn wrap((_, text): File, wrapper: Wrapper, kind: &'static str) -> File {
+    let lines = text.lines().zip(1..);
+    match wrapper {
+        Wrapper::Prefix => {
+            ("log", lines.map(|(line, _)| format!("[12:00:01] run: {line}\n")).collect())
+        }
+        Wrapper::Number => {
+            ("txt", lines.map(|(line, number)| format!("{number:6}\t{line}\n")).collect())
+        }
+        Wrapper::HoldInString => convert(&json!({"stdout": text}), kind, false),
+    }
+}
+
+proptest! {
+    #![proptest_config(config(60))]
+
+    #[test]
+    fn there_is_one_finding_and_storing_it_otherwise_is_not_new(
+        record in record(),
+        kinds in [select(vec!["json", "jsonl", "yaml", "log", "out", "md"]), select(vec!["json", "ndjson", "snap"])],
+        is_pretty: [bool; 2],
+        wrappers in prop::collection::vec(select(vec![Wrapper::Prefix, Wrapper::Number, Wrapper::HoldInString]), 0..5),
+        rotation in select(vec!["", ".1", "-2026-12-31", ".bak"]),
+        compression in select(EXTENSIONS.to_vec()),
+    ) {
+        let store = |name: &str, (kind, text): File| {
+            (format!("{name}.{kind}{rotation}.{compression}"), compress(compression, text.as_bytes()))
+        };
+        let repo = Repo::new();
+        repo.write("a.jsonl", format!("{record}\n")).commit();
+        repo.git("rm -q a.jsonl");
+        let (name, bytes) = store("a", convert(&record, kinds[0], is_pretty[0]));
+        repo.write(name, bytes).stage().expect("check --staged", &[]);
+        repo.expect("check", &[EMITTED]);
+
+        let start = convert(&record, "json", is_pretty[1]);
+        let (name, bytes) = store("b", wrappers.iter().fold(start, |file, wrapper| wrap(file, *wrapper, kinds[1])));
+        repo.write(&name, bytes).expect(&format!("check {name}"), &[EMITTED]);
+    }
+}
+
+#[test]
+fn the_lines_around_a_finding_count_wherever_the_pieces_of_a_file_meet() {
+    let repo = Repo::new();
+    let schema = format!("1  \"properties\": {{\n2    \"a\": 1\n3    \"{FIELD}\": {{}}\n");
+    repo.write("a.log", schema.repeat(20_000)).expect("check", &[]);
+
+    let paragraphs = format!("{0}1 \"{FIELD}\": 1\n{0}\n", "some line\n".repeat(500)).repeat(80);
+    repo.write("a.txt", &paragraphs).commit();
+    repo.write("a.txt", format!("{}\n\n{paragraphs}", "x".repeat(3333))).stage();
+    repo.expect("check --staged", &[]);
+}
