@@ -102,6 +102,8 @@ pub enum Subject {
     Evidence(Box<Remainder>),
     /// A record that equals such a remainder.
     Stripped(Box<Remainder>),
+    /// A pin or another setting, and what became of it.
+    Setting,
     /// Content that was not read, with its SHA-256 where a pointer gives that.
     Unread(Option<Box<[u8; 32]>>),
 }
@@ -117,6 +119,8 @@ pub struct Remainder {
 /// The setting under which a finding is accepted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Waiver {
+    /// In the baseline.
+    Accepted,
     Frozen,
     Allowed,
 }
@@ -157,6 +161,11 @@ impl Finding {
 
     pub fn is_unread(&self) -> bool {
         matches!(self.subject, Subject::Unread(_))
+    }
+
+    /// Whether the baseline can list it. What was not read could be anything.
+    pub fn can_be_accepted(&self) -> bool {
+        matches!(self.subject, Subject::Record | Subject::Evidence(_))
     }
 
     /// Whether it fails a run by itself.

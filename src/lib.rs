@@ -23,6 +23,7 @@
 mod bytes;
 mod digest;
 mod error;
+mod escape;
 mod finding;
 mod location;
 mod shell;

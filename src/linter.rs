@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::disk::{Disk, with_slashes};
-use crate::engine::check_buffer;
+use crate::engine::{Workspace, check_buffer};
 use crate::error::Result;
 use crate::finding::{Finding, Severity};
 use crate::policy::Policy;
@@ -12,28 +12,46 @@ use crate::policy::Policy;
 impl Policy {
     /// The policy of the project that holds this folder, as its `driftgate.toml` on disk gives it.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
-        Self::read(&Disk::around(folder.as_ref())?, None)
+        let disk = Disk::around(folder.as_ref())?;
+        let mut policy = Self::read(&disk, None)?;
+        policy.root = Some(disk.root);
+        Ok(policy)
     }
 }
 
 /// Checks files against a [`Policy`].
 #[derive(Debug)]
-pub struct Linter {
-    policy: Policy,
+pub struct Linter(Checker);
+
+#[derive(Debug)]
+enum Checker {
+    Alone(Box<Policy>),
+    InProject(Box<Result<Workspace>>),
 }
 
 impl Linter {
-    /// A linter that holds files to this policy.
+    /// A linter that holds files to this policy, and to the baseline of the project that it came from.
     pub fn new(policy: Policy) -> Self {
-        Self { policy }
+        Self(match policy.root.clone() {
+            Some(root) => Checker::InProject(Box::new(
+                Disk::around(&root).and_then(|disk| Workspace::new(disk, policy)),
+            )),
+            None => Checker::Alone(Box::new(policy)),
+        })
     }
 
     /// What `driftgate check PATH` would report if the file held these bytes.
     ///
     /// `path` starts at the project's root. It decides the file's kind and its waivers, and is not read.
+    /// To tell a moved record of the baseline from a copy, the project's other files are read once.
     pub fn check(&self, path: impl AsRef<Path>, bytes: &[u8]) -> Result<Vec<Diagnostic>> {
-        let findings =
-            check_buffer(&self.policy, &with_slashes(path.as_ref()), bytes.to_vec().into())?;
+        let (path, bytes) = (with_slashes(path.as_ref()), bytes.to_vec().into());
+        let findings = match &self.0 {
+            Checker::Alone(policy) => check_buffer(policy, &path, bytes)?,
+            Checker::InProject(workspace) => {
+                (**workspace).as_ref().map_err(Clone::clone)?.check_buffer(&path, bytes)?
+            }
+        };
         Ok(findings.iter().map(Diagnostic::of).collect())
     }
 }

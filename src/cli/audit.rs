@@ -4,10 +4,10 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::output::Reporting;
 use super::{Global, Status};
-use crate::engine::{self, Outcome};
+use crate::engine;
 use crate::error::Result;
 use crate::git::{Repo, Snapshot};
-use crate::policy::Policy;
+use crate::policy::{Baseline, Policy};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -31,13 +31,11 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
         )?;
         engine::history(&repo, &range, &policy, &progress_bar())?
     } else {
-        whole(&Snapshot::of_commit(&repo.objects, repo.resolve(&args.revision)?)?, global)?
+        let snapshot = Snapshot::of_commit(&repo.objects, repo.resolve(&args.revision)?)?;
+        let policy = Policy::read(&snapshot, global.config()?.as_ref())?;
+        engine::audit(&snapshot, &policy, &Baseline::read(&snapshot)?)?
     };
     args.reporting.finish(outcome, global)
-}
-
-pub(super) fn whole(snapshot: &Snapshot, global: &Global) -> Result<Outcome> {
-    engine::audit(snapshot, &Policy::read(snapshot, global.config()?.as_ref())?)
 }
 
 /// It draws only where standard error is a terminal.

@@ -6,11 +6,9 @@ use clap::builder::ArgPredicate;
 
 use super::output::Reporting;
 use super::{Global, Status, ci};
-use crate::disk::Disk;
-use crate::engine::{self, Outcome};
+use crate::engine::{Landing, Outcome, gate};
 use crate::error::{Error, Result};
-use crate::git::{ObjectId, Repo, Snapshot};
-use crate::policy::Policy;
+use crate::git::{Repo, Snapshot};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -49,30 +47,22 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
         since(&Repo::open()?, base, args.head.as_deref().unwrap_or("HEAD"), global)?
     } else if args.ci {
         let repo = Repo::open()?;
-        let ci::Range { head, bases } = ci::range(&repo)?;
-        against(&repo, &Snapshot::of_commit(&repo.objects, head)?, &bases, global)?
+        let ci::Range { head, bases, landing } = ci::range(&repo)?;
+        let head = Snapshot::of_commit(&repo.objects, head)?;
+        gate(&repo, &head, &bases, global.config()?.as_ref(), landing)?
     } else {
-        let disk = Disk::discover()?;
-        let policy = Policy::read(&disk, global.config()?.as_ref())?;
-        engine::check_paths(&disk, &policy, &args.paths, args.stdin_filename.as_deref())?
+        global.workspace()?.check_paths(&args.paths, args.stdin_filename.as_deref())?
     };
     args.reporting.finish(outcome, global)
 }
 
 pub(super) fn staged(repo: &Repo, global: &Global) -> Result<Outcome> {
-    against(repo, &repo.index()?, &repo.next_parents()?, global)
+    gate(repo, &repo.index()?, &repo.next_parents()?, global.config()?.as_ref(), Landing::Commit)
 }
 
 pub(super) fn since(repo: &Repo, base: &str, head: &str, global: &Global) -> Result<Outcome> {
     let head = repo.resolve(head)?;
-    against(
-        repo,
-        &Snapshot::of_commit(&repo.objects, head)?,
-        &repo.merge_bases(base, head)?,
-        global,
-    )
-}
-
-fn against(repo: &Repo, head: &Snapshot, bases: &[ObjectId], global: &Global) -> Result<Outcome> {
-    engine::gate(repo, head, bases, global.config()?.as_ref())
+    let bases = repo.merge_bases(base, head)?;
+    let head = Snapshot::of_commit(&repo.objects, head)?;
+    gate(repo, &head, &bases, global.config()?.as_ref(), Landing::PullRequest)
 }

@@ -4,12 +4,20 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::engine::Landing;
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
 
 pub(super) struct Range {
     pub head: ObjectId,
     pub bases: Vec<ObjectId>,
+    pub landing: Landing,
+}
+
+impl Range {
+    fn proposed(head: ObjectId, bases: Vec<ObjectId>) -> Self {
+        Self { head, bases, landing: Landing::PullRequest }
+    }
 }
 
 /// An empty variable counts as unset, as GitLab leaves many so.
@@ -40,7 +48,7 @@ fn no_base(why: &str) -> Error {
 }
 
 fn since(repo: &Repo, base: &str, head: ObjectId) -> Result<Range> {
-    Ok(Range { head, bases: repo.merge_bases(base, head)? })
+    Ok(Range::proposed(head, repo.merge_bases(base, head)?))
 }
 
 fn github(repo: &Repo) -> Result<Range> {
@@ -66,10 +74,7 @@ fn github(repo: &Repo) -> Result<Range> {
         if let [target, merged] = repo.objects.commit(checked_out)?.parents[..]
             && proposed.is_none_or(|proposed| proposed.parse().ok() == Some(merged))
         {
-            return Ok(Range {
-                head: checked_out,
-                bases: vec![repo.resolve(&target.to_string())?],
-            });
+            return Ok(Range::proposed(checked_out, vec![repo.resolve(&target.to_string())?]));
         }
         // Under `pull_request_target` the checkout is not the proposal at all.
         let head = proposed.map_or(Ok(checked_out), |proposed| repo.resolve(proposed))?;
@@ -77,7 +82,7 @@ fn github(repo: &Repo) -> Result<Range> {
             variable("GITHUB_BASE_REF").or(field("/pull_request/base/ref").map(String::from));
         let tip = branch.and_then(|branch| fork_points(repo, &branch, head));
         match (tip, field("/pull_request/base/sha")) {
-            (Some(bases), _) => Ok(Range { head, bases }),
+            (Some(bases), _) => Ok(Range::proposed(head, bases)),
             (None, Some(base)) => since(repo, base, head),
             (None, None) => Err(no_base("the event names no base")),
         }
@@ -138,8 +143,9 @@ fn push(
         (Ok(bases), forks) => Ok(Range {
             head,
             bases: repo.graph()?.newest_of(&[bases, forks.unwrap_or_default()].concat())?,
+            landing: Landing::Push,
         }),
-        (Err(_), Some(bases)) => Ok(Range { head, bases }),
+        (Err(_), Some(bases)) => Ok(Range { head, bases, landing: Landing::Push }),
         (Err(error), None) => Err(error),
     }
 }

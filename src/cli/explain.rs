@@ -4,20 +4,16 @@ use super::Global;
 use super::output::print;
 use crate::disk::Disk;
 use crate::error::{Error, Result};
+use crate::escape::terminal;
 use crate::finding::Code;
 use crate::policy::Policy;
-use crate::report::escape::terminal;
 use crate::rules::vocabulary::{Token, Vocabulary};
 use crate::settings::nearest;
 
 const WIDTH: usize = 88;
 
-fn active_policy(global: &Global) -> Result<Policy> {
-    Policy::read(&Disk::discover()?, global.config()?.as_ref())
-}
-
 pub(super) fn list_rules(global: &Global) -> Result<()> {
-    let policy = active_policy(global)?;
+    let policy = global.policy(&Disk::discover()?)?;
     let width = policy.rules.codes.iter().map(|code| code.name.len()).fold(0, usize::max).min(80);
     print(|out| {
         policy.rules.codes.iter().try_for_each(|code| {
@@ -33,7 +29,7 @@ pub(super) fn list_rules(global: &Global) -> Result<()> {
 }
 
 pub(super) fn explain(name: &str, global: &Global) -> Result<()> {
-    let policy = active_policy(global)?;
+    let policy = global.policy(&Disk::discover()?)?;
     let tokens = || {
         policy
             .rules

@@ -8,11 +8,12 @@ use rayon::prelude::*;
 
 use super::output::print;
 use super::{Global, save};
-use crate::disk::Disk;
+use crate::disk::{Disk, Untracked};
 use crate::engine::{checksum_to_pin, walk_scope};
 use crate::error::{Error, Result};
+use crate::escape;
 use crate::policy::{Checksum, Policy, with_pins};
-use crate::report::{count, escape};
+use crate::report::count;
 use crate::settings::{CONFIG_NAME, SettingsFile};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -73,7 +74,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
     })
 }
 
-pub(super) fn list_checksums(
+fn list_checksums(
     out: &mut dyn std::io::Write,
     checksums: &BTreeMap<String, Checksum>,
 ) -> std::io::Result<()> {
@@ -105,7 +106,9 @@ fn files_to_pin(disk: &Disk, policy: &Policy, given: &[PathBuf]) -> Result<Vec<B
         if !target.is_inside {
             return refuse("is outside the repository", "Only its own files can be frozen.");
         } else if target.is_folder {
-            let files = walk_scope(disk, policy, &target, &|path, _| Ok(BString::from(path)))?;
+            let files = walk_scope(disk, policy, &target, Untracked::UnlessIgnored, &|path, _| {
+                Ok(BString::from(path))
+            })?;
             if files.is_empty() {
                 return refuse("holds no file in scope", "Name the files themselves.");
             }

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::ci::variable;
 use super::output::Reporting;
-use super::{Global, Status, audit, check};
+use super::{Global, Status, check};
 use crate::engine::{Outcome, RefUpdate, check_push};
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
@@ -76,7 +76,7 @@ fn pre_commit(repo: &Repo, global: &Global) -> Result<Outcome> {
         Some((base, head)) => check::since(repo, &base, &head, global),
         // Nothing marks `run --all-files`, except that Git did not start it.
         None if variable("PRE_COMMIT").is_some() && variable("GIT_INDEX_FILE").is_none() => {
-            audit::whole(&repo.index()?, global)
+            global.workspace()?.check_tracked()
         }
         None => check::staged(repo, global),
     }

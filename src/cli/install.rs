@@ -7,8 +7,8 @@ use bstr::ByteSlice;
 use super::output::print;
 use super::save;
 use crate::error::{Error, Result};
+use crate::escape;
 use crate::git::Repo;
-use crate::report::escape;
 use crate::shell;
 
 const MARK: &str = "# Written by `driftgate install`.";

@@ -1,5 +1,6 @@
 //! The command line: one file for each command.
 
+mod accept;
 mod audit;
 mod check;
 mod ci;
@@ -18,8 +19,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::output::{Color, print};
 use crate::disk::Disk;
+use crate::engine::Workspace;
 use crate::error::{Error, Result};
-use crate::policy::config;
+use crate::policy::{Policy, config};
 use crate::settings::SettingsFile;
 
 /// Checks recurse once for each level of a document, and diffs for each level of folders.
@@ -69,9 +71,11 @@ enum Command {
     Audit(audit::Args),
     /// Run as a Git hook
     Hook(hook::Args),
-    /// Write a driftgate.toml, and freeze the committed files that carry a retired field
+    /// Accept the committed records that carry a retired field, and write a driftgate.toml
     Init,
-    /// Accept files as history, and protect them from edits
+    /// Add the findings on disk to the baseline
+    Accept(accept::Args),
+    /// Make files immutable, and waive their findings
     Freeze(freeze::Args),
     /// Install the Git hooks, where there is no hook manager
     Install(install::Args),
@@ -110,6 +114,7 @@ fn dispatch(command: Command, global: &Global) -> Result<Status> {
         Command::Audit(args) => return audit::run(&args, global),
         Command::Hook(args) => return hook::run(&args, global),
         Command::Init => init::run(global),
+        Command::Accept(args) => accept::run(&args, global),
         Command::Freeze(args) => freeze::run(&args, global),
         Command::Install(args) => install::run(&args),
         Command::Explain { name } => explain::explain(&name, global),
@@ -126,6 +131,17 @@ fn dispatch(command: Command, global: &Global) -> Result<Status> {
 }
 
 impl Global {
+    /// The policy as it is on disk.
+    fn policy(&self, disk: &Disk) -> Result<Policy> {
+        Policy::read(disk, self.config()?.as_ref())
+    }
+
+    fn workspace(&self) -> Result<Workspace> {
+        let disk = Disk::discover()?;
+        let policy = self.policy(&disk)?;
+        Workspace::new(disk, policy)
+    }
+
     /// The file that `--config` names.
     fn config(&self) -> Result<Option<Arc<SettingsFile>>> {
         let Some(location) = &self.config else { return Ok(None) };

@@ -21,6 +21,12 @@ pub struct Disk {
     checkout: OnceLock<Result<Option<Checkout>>>,
 }
 
+impl std::fmt::Debug for Disk {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.root.fmt(f)
+    }
+}
+
 /// A file or folder that the user named.
 pub struct Target {
     pub location: PathBuf,

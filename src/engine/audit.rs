@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use bstr::BString;
 
+use super::accepted::{lines_in_use, waive_all};
 use super::judge::Judge;
 use super::outcome::{Mode, Note, Outcome};
 use super::pins::{Breach, verify_blobs};
@@ -11,16 +12,22 @@ use super::scan::FileScan;
 use crate::error::Result;
 use crate::finding::{Finding, concat};
 use crate::git::{ObjectId, Objects, Snapshot};
-use crate::policy::Policy;
 use crate::policy::config::Allow;
+use crate::policy::{BASELINE_NAME, Baseline, Policy};
 use crate::rules::Scanner;
 
-pub fn audit(snapshot: &Snapshot, policy: &Policy) -> Result<Outcome> {
+pub fn audit(snapshot: &Snapshot, policy: &Policy, baseline: &Baseline) -> Result<Outcome> {
     let listing = Listing::of(snapshot, policy, &|_| true)?;
-    let findings = listing.scan(|path| policy.rules.for_file(path))?;
-    let findings = Judge::new(policy, &listing.breaches).judge(findings);
-    let notes = unused_allows(policy, &findings);
+    let mut findings = listing.judged(policy)?;
+    let mut notes = unused_allows(policy, &findings);
+    notes.extend(unused_lines(baseline, &findings));
+    waive_all(baseline, &mut findings);
     Ok(Outcome { notes, ..Outcome::new(Mode::Audit, findings, listing.files.len()) })
+}
+
+/// Every finding of the snapshot, with all waivers but the baseline's.
+pub(super) fn survey(snapshot: &Snapshot, policy: &Policy) -> Result<Vec<Finding>> {
+    Listing::of(snapshot, policy, &|_| true)?.judged(policy)
 }
 
 /// The wanted files of a snapshot that are in scope, and the wanted pins that do not hold.
@@ -56,6 +63,11 @@ impl<'a> Listing<'a> {
         Ok(Self { objects, files, breaches })
     }
 
+    fn judged(&self, policy: &Policy) -> Result<Vec<Finding>> {
+        let findings = self.scan(|path| policy.rules.for_file(path))?;
+        Ok(Judge::new(policy, &self.breaches).judge(findings))
+    }
+
     pub fn scan<'s, S: Scanner>(
         &'s self,
         scanner_for: impl Fn(&'s [u8]) -> S + Sync,
@@ -65,6 +77,15 @@ impl<'a> Listing<'a> {
         };
         self.objects.in_pack_order(&self.files, |(_, id)| Some(*id), scan).map(concat)
     }
+}
+
+fn unused_lines(baseline: &Baseline, findings: &[Finding]) -> Option<Note> {
+    let lines = match baseline.lines().len() - lines_in_use(baseline, findings).len() {
+        0 => return None,
+        1 => format!("1 line of {BASELINE_NAME} matches"),
+        unused => format!("{unused} lines of {BASELINE_NAME} match"),
+    };
+    Some(Note::new(format!("{lines} nothing. Run `driftgate accept --prune`")))
 }
 
 fn unused_allows(policy: &Policy, findings: &[Finding]) -> Vec<Note> {

@@ -1,51 +1,23 @@
-//! `check PATH…`: every finding in files on disk.
+//! Reads files on disk, and content that stands for one.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use bstr::BString;
 use rayon::prelude::*;
 
 use super::judge::Judge;
-use super::outcome::{Mode, Outcome};
 use super::pins::{Breach, verify};
 use super::scan::{FileScan, Store};
 use crate::disk::{Disk, Target, Untracked, Walk};
-use crate::error::{Error, Result};
-use crate::finding::{Finding, concat};
+use crate::error::Result;
+use crate::finding::Finding;
 use crate::input::{Bytes, Content};
 use crate::policy::{Pin, Policy};
 
-const STANDARD_INPUT: &[u8] = b"<stdin>";
-
 /// A file's path and its findings.
-type Scanned = (BString, Vec<Finding>);
+pub(super) type Scanned = (BString, Vec<Finding>);
 
-/// The path `-` is standard input, which stands for the file `input_name` if that is given.
-pub fn check_paths(
-    disk: &Disk,
-    policy: &Policy,
-    paths: &[PathBuf],
-    input_name: Option<&Path>,
-) -> Result<Outcome> {
-    let (dashes, paths): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.as_os_str() == "-");
-    let targets = paths.into_iter().map(|path| disk.target(path)).collect::<Result<Vec<_>>>()?;
-    let mut scanned = scan_targets(disk, policy, &targets)?;
-    let mut breaches = verify_pins(disk, policy, &targets)?;
-    if !dashes.is_empty() {
-        let path = input_name.map_or(STANDARD_INPUT.into(), |name| disk.path_of(name));
-        let content = Content::of_stream(std::io::stdin(), None, |error| {
-            Error::io("read", Path::new("-"), error)
-        })?;
-        let (findings, breach) = scan_unsaved(policy, &path, content, &|| disk.large_files())?;
-        scanned.push((path, findings));
-        breaches.extend(breach);
-    }
-    let files = scanned.len();
-    let findings = concat(scanned.into_iter().map(|(_, findings)| findings).collect());
-    Ok(Outcome::new(Mode::Files, Judge::new(policy, &breaches).judge(findings), files))
-}
-
-/// The findings of `bytes`, were they the file at `path`. Waived ones are left out.
+/// The findings of `bytes`, were they the file at `path`. Those that the policy waives are left out.
 pub fn check_buffer(policy: &Policy, path: &[u8], bytes: Bytes) -> Result<Vec<Finding>> {
     let (findings, breach) = scan_unsaved(policy, path, Content::of_bytes(bytes), &|| None)?;
     let mut findings = Judge::new(policy, breach.as_slice()).judge(findings);
@@ -54,7 +26,7 @@ pub fn check_buffer(policy: &Policy, path: &[u8], bytes: Bytes) -> Result<Vec<Fi
 }
 
 /// Content that can be read only once, with the breach of its pin if it has one.
-fn scan_unsaved(
+pub(super) fn scan_unsaved(
     policy: &Policy,
     path: &[u8],
     content: Content,
@@ -76,7 +48,12 @@ fn scan(policy: &Policy, path: &[u8], content: Content, store: Store) -> Result<
 }
 
 /// Each file once, however many targets hold it.
-fn scan_targets(disk: &Disk, policy: &Policy, targets: &[Target]) -> Result<Vec<Scanned>> {
+pub(super) fn scan_targets(
+    disk: &Disk,
+    policy: &Policy,
+    targets: &[Target],
+    untracked: Untracked,
+) -> Result<Vec<Scanned>> {
     let scan_file = |path: &[u8], location: &Path| -> Result<Scanned> {
         Ok((path.into(), scan(policy, path, Content::of_file(location)?, &|| disk.large_files())?))
     };
@@ -86,7 +63,7 @@ fn scan_targets(disk: &Disk, policy: &Policy, targets: &[Target]) -> Result<Vec<
     let mut scanned: Vec<Scanned> =
         files.map(|file| scan_file(&file.path, &file.location)).collect::<Result<_>>()?;
     for folder in targets.iter().filter(|target| target.is_folder) {
-        scanned.extend(walk_scope(disk, policy, folder, &scan_file)?);
+        scanned.extend(walk_scope(disk, policy, folder, untracked, &scan_file)?);
     }
     if targets.len() > 1 {
         scanned.sort_by(|one, other| one.0.cmp(&other.0));
@@ -95,7 +72,7 @@ fn scan_targets(disk: &Disk, policy: &Policy, targets: &[Target]) -> Result<Vec<
     Ok(scanned)
 }
 
-fn verify_pins(disk: &Disk, policy: &Policy, targets: &[Target]) -> Result<Vec<Breach>> {
+pub(super) fn verify_pins(disk: &Disk, policy: &Policy, targets: &[Target]) -> Result<Vec<Breach>> {
     let mut pins: Vec<&Pin> = Vec::new();
     for target in targets {
         let from_here = policy.pins.range(target.path.clone()..).map(|(_, pin)| pin);
@@ -122,6 +99,7 @@ pub fn walk_scope<R: Send>(
     disk: &Disk,
     policy: &Policy,
     folder: &Target,
+    untracked: Untracked,
     visit: &(dyn Fn(&[u8], &Path) -> Result<R> + Sync),
 ) -> Result<Vec<R>> {
     let scope = &policy.scope;
@@ -131,5 +109,5 @@ pub fn walk_scope<R: Send>(
         (false, true) => scope.is_artifact(path),
         (false, false) => scope.contains(path),
     };
-    Walk { wanted: &wanted, untracked: Untracked::UnlessIgnored }.run(disk, folder, visit)
+    Walk { wanted: &wanted, untracked }.run(disk, folder, visit)
 }

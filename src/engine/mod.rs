@@ -2,6 +2,7 @@
 //!
 //! The hooks, the gate and the audits differ only in which files they hand it.
 
+mod accepted;
 mod audit;
 mod compare;
 mod files;
@@ -12,11 +13,14 @@ mod outcome;
 mod pins;
 mod push;
 mod scan;
+mod workspace;
 
+pub use self::accepted::lines_in_use;
 pub use self::audit::audit;
-pub use self::files::{check_buffer, check_paths, walk_scope};
+pub use self::files::{check_buffer, walk_scope};
 pub use self::gate::gate;
 pub use self::history::history;
-pub use self::outcome::{Mode, Note, Outcome};
+pub use self::outcome::{Landing, Mode, Note, Outcome};
 pub use self::pins::checksum_to_pin;
 pub use self::push::{RefUpdate, check_push};
+pub use self::workspace::Workspace;

@@ -1,14 +1,42 @@
 //! What a run found.
 
+use std::borrow::Cow;
+
 use crate::finding::{Finding, Severity, sort_by_place};
 use crate::location::Citation;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     Files,
-    Change,
+    Change(Landing),
     Audit,
     History { commits: usize },
+}
+
+/// How a change gets past the check that it is under.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Landing {
+    Commit,
+    Push,
+    PullRequest,
+}
+
+impl Mode {
+    /// An exemption counts only once it is in the base, so the help names the step that puts it there.
+    pub fn reword(self, help: &str) -> Cow<'_, str> {
+        const ANY_STEP: &str = "in a change of its own";
+        match self {
+            Self::Change(landing) if help.contains(ANY_STEP) => {
+                let step = match landing {
+                    Landing::Commit => "in a commit of its own",
+                    Landing::Push => "in a push of its own",
+                    Landing::PullRequest => "in a merged pull request of its own",
+                };
+                help.replace(ANY_STEP, step).into()
+            }
+            _ => help.into(),
+        }
+    }
 }
 
 /// Something to know that is not a finding, and never changes the exit status.
@@ -63,6 +91,10 @@ impl Outcome {
             is_repeat
         });
         all
+    }
+
+    pub fn help<'a>(&self, finding: &'a Finding) -> Cow<'a, str> {
+        self.mode.reword(finding.help())
     }
 
     /// Findings that history has left behind do not count.

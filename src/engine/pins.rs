@@ -6,7 +6,7 @@ use super::scan::{FileScan, Store, behind_pointer};
 use crate::digest::digest_bytes;
 use crate::disk::Disk;
 use crate::error::{Error, Result};
-use crate::finding::Finding;
+use crate::finding::{Finding, Subject};
 use crate::git::{ObjectId, Objects};
 use crate::input::{Content, FileKind, ReadError};
 use crate::policy::{Checksum, Pin, Policy};
@@ -33,7 +33,8 @@ pub(super) fn verify(
             message.into(),
             identity,
         );
-        Some(Finding { citation: Some(Box::new(pin.origin.cite("pinned here"))), ..finding })
+        let citation = Some(Box::new(pin.origin.cite("pinned here")));
+        Some(Finding { citation, subject: Subject::Setting, ..finding })
     };
     let finding = match content.map(|content| behind_pointer(content, store)) {
         None => changed("this frozen file was deleted or moved, or never added"),

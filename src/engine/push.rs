@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gix_object::Kind;
 
 use super::gate::gate;
-use super::outcome::{Mode, Outcome};
+use super::outcome::{Landing, Mode, Outcome};
 use crate::error::Result;
 use crate::git::{CommitSet, Graph, ObjectId, Repo, Snapshot};
 use crate::settings::SettingsFile;
@@ -34,17 +34,27 @@ pub fn check_push(
     let mut outcomes = Vec::new();
     for (update, replaced) in updates.iter().zip(replaced) {
         match objects.peel(update.new)? {
-            (Kind::Tree, tree) => {
-                outcomes.push(gate(repo, &Snapshot::of_tree(objects, tree), &[], config)?)
-            }
+            (Kind::Tree, tree) => outcomes.push(gate(
+                repo,
+                &Snapshot::of_tree(objects, tree),
+                &[],
+                config,
+                Landing::Push,
+            )?),
             (Kind::Commit, commit) if !had.contains(&commit) => {
                 let bases = bases_of(&mut graph, commit, replaced, &had)?;
-                outcomes.push(gate(repo, &Snapshot::of_commit(objects, commit)?, &bases, config)?);
+                outcomes.push(gate(
+                    repo,
+                    &Snapshot::of_commit(objects, commit)?,
+                    &bases,
+                    config,
+                    Landing::Push,
+                )?);
             }
             _ => {}
         }
     }
-    Ok(Outcome::join(Mode::Change, outcomes))
+    Ok(Outcome::join(Mode::Change(Landing::Push), outcomes))
 }
 
 /// The newest of the commits that the other side `had` under this one, and the one that it replaces.

@@ -35,6 +35,14 @@ impl Checkout {
         Ok(self.index()?.prefixed_entries([folder, b"/"].concat().as_bstr()).is_some())
     }
 
+    /// Whether a sparse checkout keeps a wanted file off the disk. A whole folder's path ends with a slash.
+    pub fn omits_any(&self, wanted: impl Fn(&[u8]) -> bool) -> Result<bool> {
+        let index = self.index()?;
+        let mut omitted =
+            index.entries().iter().filter(|entry| entry.flags.contains(Flags::SKIP_WORKTREE));
+        Ok(omitted.any(|entry| wanted(entry.path(index))))
+    }
+
     /// Whether a sparse checkout keeps this tracked file off the disk.
     pub fn omits(&self, path: &[u8]) -> Result<bool> {
         let index = self.index()?;

@@ -7,7 +7,7 @@ use bstr::BString;
 use toml::Spanned;
 
 use super::config::{Config, Frozen};
-use super::{Allows, Pin, Policy, Scope};
+use super::{Allows, BASELINE_NAME, Pin, Policy, Scope};
 use crate::error::{ErrorKind, Result};
 use crate::input::is_plain_toml;
 use crate::rules::{RuleFile, RuleSet, require_known};
@@ -34,7 +34,9 @@ impl Policy {
             exclude: Patterns::new(&file, &config.exclude)?,
             include: Patterns::new(&file, &config.include)?,
             rule_patterns: Patterns::new(&file, &config.rules)?,
-            settings_files: settings_files.chain([CONFIG_NAME.into()]).collect(),
+            settings_files: settings_files
+                .chain([CONFIG_NAME.into(), BASELINE_NAME.into()])
+                .collect(),
         };
 
         let rules = RuleSet::load(own_rules, &config.severity, files)?;
@@ -45,6 +47,7 @@ impl Policy {
         Ok(Self {
             rules,
             scope,
+            root: None,
             allows: Allows::new(&file, config.allow)?,
             pins: pins(&file, &config.frozen.map(Spanned::into_inner).unwrap_or_default())?,
             severities: config

@@ -1,6 +1,7 @@
 //! The configuration, validated: the rules, where they apply, and what is waived.
 
 mod allow;
+pub mod baseline;
 mod checksum;
 pub mod config;
 mod edit;
@@ -9,10 +10,12 @@ mod pin;
 mod scope;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use bstr::{BString, ByteSlice};
 
 pub use self::allow::Allows;
+pub use self::baseline::{BASELINE_NAME, Baseline};
 pub use self::checksum::Checksum;
 pub use self::edit::with_pins;
 pub use self::pin::Pin;
@@ -28,12 +31,14 @@ pub struct Policy {
     pub(crate) scope: Scope,
     pub(crate) allows: Allows,
     pub(crate) pins: BTreeMap<BString, Pin>,
+    /// The project's folder, if the library loaded the policy from one.
+    pub(crate) root: Option<PathBuf>,
     /// The keys of `[severity]`.
     severities: Vec<(String, Origin)>,
 }
 
 impl Policy {
-    /// Whether a change to this file could change the policy.
+    /// Whether a change to this file could change the policy or the baseline.
     pub(crate) fn depends_on(&self, path: &[u8]) -> bool {
         self.scope.could_be_settings(path) || self.rules.sources.contains(path.as_bstr())
     }

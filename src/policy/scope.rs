@@ -12,7 +12,7 @@ pub struct Scope {
     pub(super) exclude: Patterns,
     pub(super) include: Patterns,
     pub(super) rule_patterns: Patterns,
-    /// The configuration and its rule files.
+    /// The configuration, its rule files and the baseline.
     pub(super) settings_files: HashSet<BString>,
 }
 

@@ -12,8 +12,8 @@ use miette::{
     MietteSpanContents, Severity, SourceCode, SourceSpan, SpanContents,
 };
 
-use super::escape;
 use crate::error::Error;
+use crate::escape;
 use crate::finding::Finding;
 use crate::location::{Citation, Location};
 
@@ -52,6 +52,7 @@ impl Style {
 pub(super) fn write_finding(
     out: &mut dyn Write,
     finding: &Finding,
+    help: Option<&str>,
     style: Style,
 ) -> io::Result<()> {
     let own = Window::new(&finding.path, &finding.location, &finding.code.label);
@@ -64,7 +65,7 @@ pub(super) fn write_finding(
         code: Some(finding.code.name.clone()),
         severity: super::level(finding, [Severity::Error, Severity::Warning, Severity::Advice]),
         message,
-        help: finding.is_live.then(|| wrap(finding.help(), style)),
+        help: help.map(|help| wrap(help, style)),
         window: None,
         related: None,
     };

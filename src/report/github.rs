@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use bstr::ByteSlice;
 
-use super::{escape, summary};
+use super::summary;
 use crate::engine::Outcome;
+use crate::escape;
 
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     for finding in &outcome.findings {
@@ -18,7 +19,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             finding.location.column,
             finding.code.name,
             data(&escape::terminal(&super::headline(finding))),
-            data(finding.help()),
+            data(&outcome.help(finding)),
         )?;
     }
     // GitHub shows only ten annotations of each level, so the log gives the total.

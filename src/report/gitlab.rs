@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::escape;
 use crate::engine::Outcome;
+use crate::escape;
 
 #[derive(Serialize)]
 struct Issue<'a> {
@@ -31,7 +31,11 @@ struct Lines {
 
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let issues = super::with_fingerprints(&outcome.findings).map(|(finding, fingerprint)| Issue {
-        description: format!("{}. {}", escape::terminal(&super::headline(finding)), finding.help()),
+        description: format!(
+            "{}. {}",
+            escape::terminal(&super::headline(finding)),
+            outcome.help(finding)
+        ),
         check_name: &finding.code.name,
         fingerprint,
         severity: super::level(finding, ["major", "minor", "info"]),

@@ -10,7 +10,12 @@ const MOST_SHOWN: usize = 20;
 
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome, style: Style) -> io::Result<()> {
     for finding in super::most_pressing(&outcome.findings, MOST_SHOWN) {
-        write_finding(out, finding, style)?;
+        write_finding(
+            out,
+            finding,
+            finding.is_live.then(|| outcome.help(finding)).as_deref(),
+            style,
+        )?;
         writeln!(out)?;
     }
     if let Some(rest @ 1..) = outcome.findings.len().checked_sub(MOST_SHOWN) {

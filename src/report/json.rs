@@ -6,8 +6,9 @@ use std::io::{self, Write};
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::{escape, summary};
+use super::summary;
 use crate::engine::Outcome;
+use crate::escape;
 use crate::finding::Severity;
 
 #[derive(Serialize)]
@@ -28,7 +29,7 @@ struct Finding<'a> {
     column: u32,
     pointer: &'a str,
     message: &'a str,
-    help: &'a str,
+    help: Cow<'a, str>,
     fingerprint: String,
     #[serde(flatten)]
     introduction: Option<Introduction<'a>>,
@@ -61,7 +62,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             column: finding.location.column,
             pointer: &finding.pointer,
             message: &finding.message,
-            help: finding.help(),
+            help: outcome.help(finding),
             fingerprint,
             introduction: finding.introduction.as_ref().map(|introduction| Introduction {
                 commit: &introduction.commit,

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use super::escape::{self, markdown};
 use super::summary;
 use crate::engine::Outcome;
+use crate::escape::{self, markdown};
 
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     writeln!(out, "## driftgate\n\n{}", summary::line(outcome))?;
@@ -34,7 +34,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let codes: BTreeMap<_, _> =
         outcome.findings.iter().map(|finding| (&finding.code.name, &finding.code.help)).collect();
     for (code, help) in codes {
-        writeln!(out, "- `{code}`: {}", prose(help))?;
+        writeln!(out, "- `{code}`: {}", prose(&outcome.mode.reword(help)))?;
     }
     writeln!(out, "\n### Findings\n\n| Place | Severity | Code | Message |\n|---|---|---|---|")?;
     for finding in &outcome.findings {

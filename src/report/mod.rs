@@ -1,7 +1,6 @@
-//! Writes an outcome in each format. Text from checked files passes through [`escape`] on its way.
+//! Writes an outcome in each format. Text from checked files passes through [`crate::escape`] on its way.
 
 mod draw;
-pub mod escape;
 mod github;
 mod gitlab;
 mod human;
@@ -19,6 +18,7 @@ pub use self::short::line as short_line;
 pub use self::summary::count;
 use crate::digest::{combine, digest_bytes};
 use crate::engine::Outcome;
+use crate::escape;
 use crate::finding::{Finding, Severity};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -7,8 +7,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::escape;
 use crate::engine::Outcome;
+use crate::escape;
 use crate::finding::{Code, Finding};
 
 const SCHEMA: &str =
@@ -33,9 +33,11 @@ struct Run<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     automation_details: Option<Value>,
     column_kind: &'a str,
-    #[serde(serialize_with = "results")]
-    results: &'a [(&'a Finding, String)],
+    results: Results<'a>,
 }
+
+/// Each finding with its fingerprint.
+struct Results<'a>(&'a Outcome, &'a [(&'a Finding, String)]);
 
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let codes: BTreeMap<_, _> =
@@ -51,7 +53,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         automation_details: (number > 0)
             .then(|| json!({"id": format!("driftgate-part-{}/", number + 1)})),
         column_kind: "unicodeCodePoints",
-        results,
+        results: Results(outcome, results),
     });
     escape::write_json(out, &Log { schema: SCHEMA, version: "2.1.0", runs: runs.collect() })
 }
@@ -67,28 +69,33 @@ fn rule(code: &Code) -> Value {
 }
 
 /// One at a time, so that only one result is ever held as a tree.
-fn results<S: Serializer>(
-    findings: &[(&Finding, String)],
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(findings.iter().map(|(finding, fingerprint)| {
-        let location = &finding.location;
-        json!({
-            "ruleId": finding.code.name,
-            "level": super::level(finding, ["error", "warning", "note"]),
-            "message": {"text": text(&format!("{}. {}", super::headline(finding), finding.help()))},
-            "locations": [{"physicalLocation": {
-                "artifactLocation": {"uri": percent_encode(&finding.path, ESCAPED_IN_URI).to_string()},
-                "region": {
-                    "startLine": location.line,
-                    "startColumn": location.column,
-                    "endLine": location.end_line(),
-                    "endColumn": location.end_column,
-                },
-            }}],
-            "partialFingerprints": {"driftgate/v1": fingerprint},
-        })
-    }))
+impl Serialize for Results<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(outcome, findings) = self;
+        serializer.collect_seq(
+            findings.iter().map(|(finding, fingerprint)| result(outcome, finding, fingerprint)),
+        )
+    }
+}
+
+fn result(outcome: &Outcome, finding: &Finding, fingerprint: &str) -> Value {
+    let location = &finding.location;
+    json!({
+    "ruleId": finding.code.name,
+    "level": super::level(finding, ["error", "warning", "note"]),
+    "message": {"text": text(&format!("{}. {}", super::headline(finding), outcome.help(finding)))},
+    "locations": [{"physicalLocation": {
+        "artifactLocation": {"uri": percent_encode(&finding.path, ESCAPED_IN_URI).to_string()},
+        "region": {
+            "startLine": location.line,
+            "startColumn": location.column,
+            "endLine": location.end_line(),
+            "endColumn": location.end_column,
+        },
+    }}],
+    // GitHub reads only the second.
+    "partialFingerprints": {"driftgate/v1": fingerprint, "primaryLocationLineHash": fingerprint},
+    })
 }
 
 /// In a message, braces mark placeholders and `[text](target)` is a link.

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::escape;
 use crate::engine::Outcome;
+use crate::escape;
 use crate::finding::Finding;
 
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
@@ -17,7 +17,7 @@ pub fn line(finding: &Finding) -> String {
         escape::path(&finding.path),
         location.line,
         location.column,
-        code.severity.as_str(),
+        finding.severity.as_str(),
         code.name,
         escape::terminal(&super::headline(finding))
     )

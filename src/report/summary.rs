@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 
-use super::escape;
 use crate::engine::{Mode, Note, Outcome};
+use crate::escape;
 use crate::finding::{Finding, Introduction, Severity, Waiver};
 
 const MOST_FOLDERS: usize = 15;
@@ -33,7 +33,7 @@ pub(super) fn note(note: &Note) -> String {
 pub(super) fn line(outcome: &Outcome) -> String {
     let (checked, kind) = match outcome.mode {
         Mode::Files | Mode::Audit => (count(outcome.files, "file"), ""),
-        Mode::Change => (count(outcome.files, "changed file"), "new "),
+        Mode::Change(_) => (count(outcome.files, "changed file"), "new "),
         Mode::History { commits } => (
             format!("{} in {}", count(outcome.files, "file version"), count(commits, "commit")),
             "live ",
@@ -48,7 +48,7 @@ pub(super) fn line(outcome: &Outcome) -> String {
         parts.push(format!("no {kind}findings"));
     }
     match outcome.mode {
-        Mode::Change => {
+        Mode::Change(_) => {
             parts.push(format!("{} left as history", count(outcome.existing, "existing finding")))
         }
         Mode::History { .. } => {
@@ -66,7 +66,7 @@ pub(super) struct Table {
     pub subject: &'static str,
     pub columns: &'static [&'static str],
     /// Names are safe for a terminal.
-    pub rows: Vec<(String, [usize; 4])>,
+    pub rows: Vec<(String, [usize; 5])>,
 }
 
 fn all_findings(outcome: &Outcome) -> impl Iterator<Item = &Finding> {
@@ -75,11 +75,11 @@ fn all_findings(outcome: &Outcome) -> impl Iterator<Item = &Finding> {
 
 /// By code and by folder. Only an audit that found something has them.
 pub(super) fn tables(outcome: &Outcome) -> Vec<Table> {
-    const COLUMNS: [&str; 4] = ["Live", "Frozen", "Allowed", "Gone"];
+    const COLUMNS: [&str; 5] = ["Live", "Accepted", "Frozen", "Allowed", "Gone"];
     let columns = match outcome.mode {
         _ if all_findings(outcome).next().is_none() => return Vec::new(),
-        Mode::Files | Mode::Change => return Vec::new(),
-        Mode::Audit => &COLUMNS[..3],
+        Mode::Files | Mode::Change(_) => return Vec::new(),
+        Mode::Audit => &COLUMNS[..4],
         Mode::History { .. } => &COLUMNS,
     };
     let by_code = tally(outcome, |finding| finding.code.name.as_bytes());
@@ -102,14 +102,15 @@ pub(super) fn tables(outcome: &Outcome) -> Vec<Table> {
 fn tally<'a>(
     outcome: &'a Outcome,
     group_of: impl Fn(&'a Finding) -> &'a [u8],
-) -> Vec<(String, [usize; 4])> {
-    let mut groups: BTreeMap<&[u8], [usize; 4]> = BTreeMap::new();
+) -> Vec<(String, [usize; 5])> {
+    let mut groups: BTreeMap<&[u8], [usize; 5]> = BTreeMap::new();
     for finding in all_findings(outcome) {
         let column = match finding.waiver {
-            _ if !finding.is_live => 3,
+            _ if !finding.is_live => 4,
             None => 0,
-            Some(Waiver::Frozen) => 1,
-            Some(Waiver::Allowed) => 2,
+            Some(Waiver::Accepted) => 1,
+            Some(Waiver::Frozen) => 2,
+            Some(Waiver::Allowed) => 3,
         };
         groups.entry(group_of(finding)).or_default()[column] += 1;
     }

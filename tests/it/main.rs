@@ -4,6 +4,7 @@
 #![expect(clippy::unwrap_used, reason = "a failed step should fail its test")]
 
 mod agreement;
+mod baseline;
 mod ci;
 mod compression;
 mod configuration;

@@ -11,7 +11,6 @@ fn works_in(repo: &Repo, setup: &str) {
     repo.expect("check --base HEAD~1", &[EMITTED]);
     repo.expect("audit", &[EMITTED; 2]);
     repo.expect("audit --history", &[EMITTED; 2]);
-    repo.with("PRE_COMMIT", "1").expect("hook pre-commit", &[EMITTED; 2]);
 }
 
 #[test]

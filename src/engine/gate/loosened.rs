@@ -1,15 +1,17 @@
 //! Shows the new findings that only the same change's configuration hides.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Gate;
+use super::{Base, Gate};
 use crate::digest::{combine, digest_bytes};
+use crate::engine::accepted::waive_new;
+use crate::engine::audit::survey;
 use crate::engine::compare::new_against_all;
 use crate::engine::pins::Breach;
-use crate::error::Result;
-use crate::finding::{Finding, Severity, Waiver};
-use crate::policy::Policy;
+use crate::error::{ErrorKind, Result};
+use crate::finding::{Finding, Severity, Subject, Waiver};
+use crate::policy::{BASELINE_NAME, Baseline, Policy};
 use crate::settings::Origin;
 
 impl Gate<'_> {
@@ -18,22 +20,33 @@ impl Gate<'_> {
         // If any base has the head's policy, it is not this change that brings it.
         let earlier: Option<Vec<_>> = self.bases.iter().map(|base| base.policy.as_ref()).collect();
         let Some(earlier) = earlier else { return Ok(Vec::new()) };
-        let hidden = earlier.iter().map(|policy| self.hidden(policy, shown, breaches));
+        let hidden = self.bases.iter().map(|base| self.hidden(base, shown, breaches));
         let hidden = new_against_all(hidden.collect::<Result<_>>()?);
-        let mut loosened: Vec<_> =
-            hidden.into_iter().map(|finding| self.as_loosened(earlier[0], finding)).collect();
+        let accepted = shown.iter().filter(|finding| finding.waiver == Some(Waiver::Accepted));
+        let accepted: HashSet<_> = accepted.map(spot).collect();
+        let mut loosened: Vec<_> = hidden
+            .into_iter()
+            .map(|finding| {
+                let is_accepted = accepted.contains(&spot(&finding));
+                self.as_loosened(earlier[0], finding, is_accepted)
+            })
+            .collect();
         loosened.retain(|finding| finding.severity != Severity::Off);
         Ok(loosened)
     }
 
     /// What the change would have shown under a base's policy, and does not under its own.
-    fn hidden(
-        &self,
-        earlier: &Policy,
-        shown: &[Finding],
-        breaches: &[Breach],
-    ) -> Result<Vec<Finding>> {
+    fn hidden(&self, base: &Base, shown: &[Finding], breaches: &[Breach]) -> Result<Vec<Finding>> {
+        let earlier = self.policy_of(base);
         let mut strict = self.verdict(earlier, &breaches_under(earlier, breaches))?.findings;
+        if !strict.is_empty() {
+            // A change that mends a baseline must be able to land, so an invalid one accepts nothing.
+            let baseline = match Baseline::read(&base.snapshot) {
+                Err(error) if error.kind() == ErrorKind::Config => Baseline::default(),
+                read => read?,
+            };
+            waive_new(&baseline, &mut strict, || survey(self.head, earlier))?;
+        }
         let shown = shown.iter().filter(|finding| finding.waiver.is_none());
         let shown: HashMap<_, _> = shown.map(|finding| (spot(finding), finding.severity)).collect();
         let is_hidden = |finding: &Finding| match shown.get(&spot(finding)) {
@@ -48,10 +61,11 @@ impl Gate<'_> {
     }
 
     /// Only the base's configuration has a say on this finding.
-    fn as_loosened(&self, earlier: &Policy, hidden: Finding) -> Finding {
+    fn as_loosened(&self, earlier: &Policy, hidden: Finding, is_accepted: bool) -> Finding {
         let citation = hiding_setting(self.policy, &hidden).map(|origin| origin.cite("hides it"));
         let setting = match &citation {
             Some(citation) => format!("at {}:{}", citation.path, citation.location.line),
+            None if is_accepted => format!("in {BASELINE_NAME}"),
             None => "by what it changes in the rules or in `include`".to_owned(),
         };
         let message = format!(
@@ -66,6 +80,7 @@ impl Gate<'_> {
             location: hidden.location,
             pointer: hidden.pointer,
             citation: citation.map(Box::new),
+            subject: Subject::Setting,
             ..Finding::new(code, hidden.path, message.into(), identity)
         };
         loosened.waiver = earlier.allows.waive(&loosened).then_some(Waiver::Allowed);

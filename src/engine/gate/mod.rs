@@ -6,14 +6,16 @@ mod pins;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::accepted::waive_new;
+use super::audit::survey;
 use super::compare::{CleanBlobs, Comparer, Diff, new_against_all};
 use super::judge::Judge;
-use super::outcome::{Mode, Outcome};
+use super::outcome::{Landing, Mode, Outcome};
 use super::pins::Breach;
 use crate::error::Result;
 use crate::finding::{Finding, sort_by_place};
 use crate::git::{Change, ObjectId, Repo, Snapshot};
-use crate::policy::Policy;
+use crate::policy::{BASELINE_NAME, Baseline, Policy};
 use crate::settings::SettingsFile;
 
 /// With no base, everything is new. `config` replaces the snapshots' own.
@@ -22,60 +24,67 @@ pub fn gate(
     head: &Snapshot,
     bases: &[ObjectId],
     config: Option<&Arc<SettingsFile>>,
+    landing: Landing,
 ) -> Result<Outcome> {
     let policy = Policy::read(head, config)?;
-    let mut compared = Vec::new();
-    for base in bases {
-        compared.push(Base::new(
-            head,
-            &policy,
-            &Snapshot::of_commit(&repo.objects, *base)?,
-            config,
-        )?);
-    }
+    let compared = bases.iter().map(|base| Base::new(head, &policy, *base, config));
+    let mut compared = compared.collect::<Result<Vec<_>>>()?;
     if bases.is_empty() {
+        let snapshot = Snapshot::empty(head.objects);
         compared.push(Base {
-            changes: head.changes_since(&Snapshot::empty(head.objects), |_| true)?,
+            commit: None,
+            changes: head.changes_since(&snapshot, |_| true)?,
+            snapshot,
             policy: None,
         });
     }
-    let gate = Gate { head, policy: &policy, bases: compared };
+    let gate = Gate { repo, config, head, policy: &policy, bases: compared };
     let breaches = gate.broken_pins()?;
     let Verdict { mut findings, files, existing } = gate.verdict(&policy, &breaches)?;
+    // A large baseline takes longer to read than a clean commit takes to check.
+    if !findings.is_empty() || gate.changes_baseline() {
+        waive_new(&Baseline::read(head)?, &mut findings, || survey(head, &policy))?;
+    }
     findings.extend(gate.loosened(&findings, &breaches)?);
     sort_by_place(&mut findings);
-    Ok(Outcome { existing, ..Outcome::new(Mode::Change, findings, files) })
+    Ok(Outcome { existing, ..Outcome::new(Mode::Change(landing), findings, files) })
 }
 
 struct Gate<'a> {
+    repo: &'a Repo,
+    config: Option<&'a Arc<SettingsFile>>,
     head: &'a Snapshot<'a>,
     /// The head's.
     policy: &'a Policy,
     /// At least one.
-    bases: Vec<Base>,
+    bases: Vec<Base<'a>>,
 }
 
 /// One thing that the head is compared with.
-struct Base {
+struct Base<'a> {
+    /// Absent before the first commit.
+    commit: Option<ObjectId>,
+    snapshot: Snapshot<'a>,
     /// All of them, in scope or not.
     changes: Vec<Change>,
-    /// Absent where it is the same as the head's.
+    /// Absent where it and the baseline are the same as the head's.
     policy: Option<Policy>,
 }
 
-impl Base {
+impl<'a> Base<'a> {
     fn new(
-        head: &Snapshot,
+        head: &Snapshot<'a>,
         head_policy: &Policy,
-        base: &Snapshot,
+        commit: ObjectId,
         config: Option<&Arc<SettingsFile>>,
     ) -> Result<Self> {
-        let changes = head.changes_since(base, |_| true)?;
+        let snapshot = Snapshot::of_commit(head.objects, commit)?;
+        let changes = head.changes_since(&snapshot, |_| true)?;
         let may_differ = changes.iter().any(|change| head_policy.depends_on(&change.path));
-        let mut policy = may_differ.then(|| Policy::read_base(base, config)).transpose()?;
+        let mut policy = may_differ.then(|| Policy::read_base(&snapshot, config)).transpose()?;
         // Declaring a member is how a closed set is meant to grow, so it loosens nothing.
         policy.iter_mut().for_each(|policy| policy.rules.adopt_members(&head_policy.rules));
-        Ok(Self { changes, policy })
+        Ok(Self { commit: Some(commit), snapshot, changes, policy })
     }
 }
 
@@ -89,6 +98,10 @@ struct Verdict {
 impl Gate<'_> {
     fn policy_of<'a>(&'a self, base: &'a Base) -> &'a Policy {
         base.policy.as_ref().unwrap_or(self.policy)
+    }
+
+    fn changes_baseline(&self) -> bool {
+        self.bases.iter().flat_map(|base| &base.changes).any(|change| change.path == BASELINE_NAME)
     }
 
     fn verdict(&self, policy: &Policy, breaches: &[Breach]) -> Result<Verdict> {

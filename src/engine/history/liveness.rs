@@ -4,13 +4,15 @@ use std::collections::{HashMap, HashSet};
 
 use super::lineage::{Fate, trace};
 use super::steps::{Step, holding};
-use crate::engine::audit::Listing;
+use crate::digest::Digest;
+use crate::engine::accepted::{are_at_listed_paths, is_listed, waive_new};
+use crate::engine::audit::{Listing, survey};
 use crate::engine::compare::pair;
 use crate::engine::judge::Judge;
 use crate::error::Result;
-use crate::finding::{Finding, Severity, Subject, sort_by_place};
+use crate::finding::{Finding, Severity, Subject, Waiver, sort_by_place};
 use crate::git::{ObjectId, Snapshot};
-use crate::policy::Policy;
+use crate::policy::{Baseline, Policy};
 use crate::rules::retired::Remainders;
 
 /// The findings that the steps brought in, oldest first. `steps` come parents first.
@@ -19,6 +21,7 @@ pub(super) fn date_and_judge(
     tip_id: ObjectId,
     tip: &Snapshot,
     policy: &Policy,
+    baseline: &Baseline,
 ) -> Result<Vec<Finding>> {
     let with_findings =
         steps.iter().filter(|step| !step.new.is_empty() || !step.stripped.is_empty());
@@ -26,7 +29,7 @@ pub(super) fn date_and_judge(
         with_findings.map(|step| step.commit.to_string()).zip(0..).collect();
     let stripped: Vec<_> =
         steps.iter_mut().flat_map(|step| std::mem::take(&mut step.stripped)).collect();
-    let mut findings = offences(steps, tip_id, tip, policy)?;
+    let mut findings = offences(steps, tip_id, tip, policy, baseline)?;
     findings.extend(with_stripped_state(stripped, tip, policy)?);
     findings.retain(|finding| finding.severity != Severity::Off);
     findings.sort_by_cached_key(|finding| {
@@ -43,6 +46,7 @@ fn offences(
     tip_id: ObjectId,
     tip: &Snapshot,
     policy: &Policy,
+    baseline: &Baseline,
 ) -> Result<Vec<Finding>> {
     if steps.iter().all(|step| step.new.is_empty()) {
         return Ok(Vec::new());
@@ -59,11 +63,31 @@ fn offences(
     let kept = introduced.iter().filter(|(_, fate)| *fate != Fate::Merged);
     let kept: HashSet<_> = kept.map(|(finding, _)| holding(finding)).collect();
     introduced.retain(|(finding, fate)| *fate != Fate::Merged || !kept.contains(&holding(finding)));
-    let judged = introduced.into_iter().map(|(finding, fate)| match fate {
-        Fate::Live(position) => judged(finding, Some(&at_tip[position]), &judge),
-        Fate::Merged | Fate::Removed => judged(finding, None, &judge),
+
+    let standing =
+        |fate: &Fate| if let Fate::Live(position) = fate { Some(&at_tip[*position]) } else { None };
+    let live = introduced.iter().filter_map(|(_, fate)| standing(fate));
+    let mut live: Vec<_> =
+        live.map(|finding| Finding { waiver: judge.waiver(finding), ..finding.clone() }).collect();
+    waive_new(baseline, &mut live, || survey(tip, policy))?;
+    let still_held: HashSet<_> = live.iter().map(|finding| finding.identity).collect();
+    let mut live = live.into_iter();
+    let judged = introduced.into_iter().map(|(finding, fate)| {
+        let mut finding = judged(finding, standing(&fate), &judge);
+        if finding.is_live {
+            finding.waiver = live.next().and_then(|at_tip| at_tip.waiver);
+        } else if was_accepted(&finding, baseline, &still_held) {
+            finding.waiver = Some(Waiver::Accepted);
+        }
+        finding
     });
     Ok(judged.collect())
+}
+
+/// A record that is gone was an accepted one, unless it was a copy of one that stands.
+fn was_accepted(gone: &Finding, baseline: &Baseline, still_held: &HashSet<Digest>) -> bool {
+    let is_at_listed_path = || are_at_listed_paths(baseline, std::slice::from_ref(gone));
+    is_listed(baseline, gone) && (!still_held.contains(&gone.identity) || is_at_listed_path())
 }
 
 /// Only these files can hold, at the tip, a finding that the steps brought in.

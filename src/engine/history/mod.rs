@@ -10,7 +10,7 @@ use self::steps::Steps;
 use super::outcome::{Mode, Note, Outcome};
 use crate::error::Result;
 use crate::git::{Range, Repo, Snapshot};
-use crate::policy::Policy;
+use crate::policy::{Baseline, Policy};
 
 /// `policy` is the tip's, and applies to every commit.
 pub fn history(
@@ -19,14 +19,15 @@ pub fn history(
     policy: &Policy,
     progress: &ProgressBar,
 ) -> Result<Outcome> {
+    let tip = Snapshot::of_commit(&repo.objects, range.tips[0])?;
+    let baseline = Baseline::read(&tip)?;
     let mut graph = repo.graph()?;
     let mut hidden = graph.reachable(&range.hidden)?;
     let commits = graph.walk(&range.tips, &mut hidden)?;
     let steps = Steps { objects: &repo.objects, graph: &graph, policy, progress }.of(&commits)?;
 
     let files = steps.iter().map(|step| step.files).sum();
-    let tip = Snapshot::of_commit(&repo.objects, range.tips[0])?;
-    let findings = liveness::date_and_judge(steps, range.tips[0], &tip, policy)?;
+    let findings = liveness::date_and_judge(steps, range.tips[0], &tip, policy, &baseline)?;
     let mut outcome = Outcome::new(Mode::History { commits: commits.len() }, findings, files);
     if commits.iter().any(|commit| graph.is_cut_at(*commit)) {
         outcome.notes.push(Note::new(
