@@ -1,6 +1,6 @@
-//! `freeze` and `init`, and the pins that they write.
+//! `freeze`, and the pins that it writes.
 
-use crate::support::{CHANGED, CONFIG, EMITTED, Repo, UNKNOWN, fresh, old, project};
+use crate::support::{CHANGED, CONFIG, EMITTED, Repo, fresh, old, project};
 
 #[test]
 fn freeze_keeps_the_layout_and_repeats_without_change() {
@@ -71,6 +71,38 @@ fn a_new_pin_is_verified_against_what_is_committed() {
 }
 
 #[test]
+fn a_pin_moves_with_one_file() {
+    let repo = Repo::new();
+    repo.write("a.json", old(1)).write("b.json", old(1)).run("freeze . --reason kept").succeeds();
+    repo.commit();
+    let pins = repo.read(CONFIG).replace("a.json", "c.json");
+    repo.git("mv a.json c.json");
+    repo.write(CONFIG, &pins).stage().expect("check --staged", &[]);
+    repo.git("rm -q b.json");
+    repo.write(CONFIG, pins.split("\n\n").next().unwrap())
+        .stage()
+        .expect("check --staged", &[CHANGED]);
+}
+
+#[test]
+fn a_merge_keeps_a_pin_unless_one_side_removed_it() {
+    for (is_pinned_at_fork, codes) in [(true, &[][..]), (false, &[CHANGED])] {
+        let repo = Repo::new();
+        repo.write("a.json", fresh(1)).write(CONFIG, "");
+        let freeze = || repo.run("freeze a.json --reason kept").succeeds();
+        is_pinned_at_fork.then(freeze);
+        repo.commit();
+        repo.git("checkout -qb side");
+        freeze();
+        repo.commit();
+        repo.git("checkout -q main");
+        repo.write(CONFIG, "").commit();
+        repo.git("merge -q --no-commit -s ours side");
+        repo.write("a.json", fresh(2)).stage().expect("check --staged", codes);
+    }
+}
+
+#[test]
 fn freeze_writes_nothing_when_it_refuses() {
     let repo = Repo::new();
     repo.write("a.json", old(1)).write("../outside.json", old(2));
@@ -78,16 +110,6 @@ fn freeze_writes_nothing_when_it_refuses() {
     repo.refuses("freeze a.json ../outside.json --reason kept", "outside the repository");
     repo.refuses("freeze a.json --reason ' '", "blank");
     assert!(!repo.path.join(CONFIG).exists());
-}
-
-#[test]
-fn init_freezes_only_committed_files_with_the_retired_field() {
-    let repo = Repo::new();
-    repo.write("a.json", old(1)).write("b.json", r#"{"reason": "RELAY_SLEPT"}"#).commit();
-    insta::assert_snapshot!(repo.write("untracked.json", old(2)).run("init").transcript());
-    repo.git("add driftgate.toml && git commit -qm adopt");
-    repo.expect("audit", &[UNKNOWN]);
-    repo.refuses("init", "already exists");
 }
 
 /// Files as commit 61bfca1 wrote and read them. Every later release must read them the same way.

@@ -7,8 +7,8 @@ use bstr::BString;
 use super::Gate;
 use crate::engine::pins::{Breach, verify_blobs};
 use crate::error::Result;
-use crate::git::Change;
-use crate::policy::{Pin, Policy};
+use crate::git::{Change, Snapshot};
+use crate::policy::{Checksum, Pin, Policy};
 
 /// The changes of one base to files that some side pins, by path.
 type PinnedChanges<'a> = HashMap<&'a BString, &'a Change>;
@@ -19,7 +19,10 @@ impl Gate<'_> {
         let changes = self.pinned_changes();
         let pins = self.policies().flat_map(|policy| policy.pins.values());
         let pins = pins.filter(|pin| !self.base_answers_for(pin, &changes));
-        let pins: BTreeMap<_, _> = pins.map(|pin| ((&pin.path, pin.checksum), pin)).collect();
+        let mut pins: BTreeMap<_, _> = pins.map(|pin| ((&pin.path, pin.checksum), pin)).collect();
+        for pin in self.released(pins.values().copied())? {
+            pins.remove(&(&pin.path, pin.checksum));
+        }
 
         let mut blobs: HashMap<_, _> =
             changes.iter().flatten().map(|(path, change)| ((*path).clone(), change.new)).collect();
@@ -31,6 +34,49 @@ impl Gate<'_> {
         let with_blobs =
             pins.into_values().map(|pin| (pin, blobs.get(&pin.path).copied().flatten()));
         verify_blobs(self.policy, self.head.objects, &Vec::from_iter(with_blobs))
+    }
+
+    /// Of the bases' pins that the head lacks, those that it need not keep.
+    fn released<'p>(&self, pins: impl Iterator<Item = &'p Pin>) -> Result<Vec<&'p Pin>> {
+        let dropped: Vec<_> = pins.filter(|pin| !self.policy.has_pin(pin)).collect();
+        if dropped.is_empty() {
+            return Ok(dropped);
+        }
+        let forks = self.forks()?;
+        let is_added =
+            |pin: &&Pin| self.bases.iter().any(|base| !self.policy_of(base).has_pin(pin));
+        let mut added: HashMap<Checksum, usize> = HashMap::new();
+        self.policy
+            .pins
+            .values()
+            .filter(is_added)
+            .for_each(|pin| *added.entry(pin.checksum).or_default() += 1);
+        // The same checksum at a new path is the pin moving with its file. It is verified there.
+        let mut has_moved = |pin: &Pin| {
+            added.get_mut(&pin.checksum).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+        };
+        let was_removed = |pin: &Pin| forks.iter().any(|(side, fork)| has_removed(side, fork, pin));
+        Ok(dropped.into_iter().filter(|pin| was_removed(pin) || has_moved(pin)).collect())
+    }
+
+    /// For a merge, each parent's policy with that of a commit where it parted from another parent.
+    fn forks(&self) -> Result<Vec<(&Policy, Policy)>> {
+        let mut graph = self.repo.graph()?;
+        let sides: Vec<_> = self
+            .bases
+            .iter()
+            .filter_map(|base| Some((base.commit?, self.policy_of(base))))
+            .collect();
+        let mut forks = Vec::new();
+        for (commit, policy) in &sides {
+            for (other, _) in sides.iter().filter(|(other, _)| other != commit) {
+                for fork in graph.merge_bases(*commit, *other)? {
+                    let snapshot = Snapshot::of_commit(self.head.objects, fork)?;
+                    forks.push((*policy, Policy::read_base(&snapshot, self.config)?));
+                }
+            }
+        }
+        Ok(forks)
     }
 
     /// The paths of those breaches whose pin the head still has, and that held in the first base.
@@ -74,4 +120,12 @@ impl Gate<'_> {
             !changes.contains_key(&pin.path) && !is_added
         })
     }
+}
+
+/// Whether `side` let go of a pin since `fork`. The other side may have extended it meanwhile.
+fn has_removed(side: &Policy, fork: &Policy, pin: &Pin) -> bool {
+    fork.pin_of(&pin.path).is_some_and(|original| match side.pin_of(&pin.path) {
+        None => true,
+        Some(own) => original.checksum == pin.checksum && own.checksum != pin.checksum,
+    })
 }
