@@ -17,7 +17,7 @@ pub use self::content::{Bytes, Content};
 pub use self::kind::{FileKind, Framing, Syntax, file_name, is_plain_toml};
 pub use self::reader::{Chunk, LOOK_BEHIND, PARAGRAPH_REACH, RecordReader};
 pub use self::stand_in::{LfsPointer, StandIn, parse_sha256, to_hex};
-pub use self::unread::{ReadError, Unread};
+pub use self::unread::{ReadError, Unread, or_exclude};
 
 /// The largest document or record, in bytes.
 pub const MAX_SIZE: usize = 1 << 30;

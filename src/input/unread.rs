@@ -41,25 +41,28 @@ impl Unread {
         if let Self::StandIn(StandIn::Lfs(pointer)) = self { Some(pointer.sha256) } else { None }
     }
 
-    pub fn help(&self) -> &'static str {
-        match self {
-            Self::TooLarge | Self::ExpandsTooFar => {
-                "Split it, or list it under `exclude` in driftgate.toml."
-            }
-            Self::Damaged(_) => {
-                "Compress it again from the original, or list it under `exclude` in driftgate.toml."
-            }
-            Self::StandIn(StandIn::GitCrypt) => "List it under `exclude` in driftgate.toml.",
-            Self::StandIn(StandIn::Annex(_)) | Self::AbsentEarlierVersion(StandIn::Annex(_)) => {
-                "Run `git annex get --branch REV` for each revision being checked, or list the file \
-                 under `exclude` in driftgate.toml."
-            }
-            Self::StandIn(_) | Self::AbsentEarlierVersion(_) => {
-                "Run `git lfs fetch origin REV` for each revision being checked, or list the file \
-                 under `exclude` in driftgate.toml."
-            }
-        }
+    pub fn help(&self) -> String {
+        or_exclude(match self {
+            Self::TooLarge | Self::ExpandsTooFar => "Split it.",
+            Self::Damaged(_) => "Compress it again from the original.",
+            Self::StandIn(pointer) | Self::AbsentEarlierVersion(pointer) => match pointer {
+                StandIn::Lfs(_) => {
+                    "Install Git LFS, and run `git lfs fetch origin REV` for each revision being checked."
+                }
+                StandIn::Annex(_) => {
+                    "Run `git annex get --branch REV` for each revision being checked."
+                }
+                StandIn::GitCrypt => return EXCLUDE.to_owned(),
+            },
+        })
     }
+}
+
+const EXCLUDE: &str = "To leave the file unchecked, list it under `exclude` in driftgate.toml, and land that first, in a change of its own.";
+
+/// A remedy for a file that cannot be read, with the way out that every such file has.
+pub fn or_exclude(remedy: &str) -> String {
+    format!("{remedy} {EXCLUDE}")
 }
 
 impl fmt::Display for Unread {

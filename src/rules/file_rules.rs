@@ -11,7 +11,7 @@ use super::words::exact_words;
 use super::{Match, RuleSet, Scanner, retired, vocabulary};
 use crate::digest::digest_without_spaces;
 use crate::finding::{Severity, Subject};
-use crate::input::{Chunk, FileKind, Unread, file_name};
+use crate::input::{Chunk, FileKind, Unread, file_name, or_exclude};
 use crate::syntax::{Problem, Value};
 
 /// How many layers of escapes are undone in text that does not parse.
@@ -92,7 +92,7 @@ impl<'a> FileRules<'a> {
         let message = "cannot check this file: it mixes encodings, as it starts in UTF-16 and also holds UTF-8";
         let found =
             Match::new(&self.rules.unreadable, 0..0, b"", digest_without_spaces(stored), message);
-        Some(found.with_help("Save each part as UTF-8 and join them, or list the file under `exclude` in driftgate.toml."))
+        Some(found.with_help(or_exclude("Save each part as UTF-8, and join them.")))
     }
 
     /// Text that does not parse matters only if it could hide a finding.
@@ -120,8 +120,9 @@ impl<'a> FileRules<'a> {
             digest_without_spaces(text),
             message,
         );
-        let help = "If it is UTF-16 with no byte order mark, or compressed, save it as plain UTF-8. \
-                    Otherwise list it under `exclude` in driftgate.toml.";
+        let help = or_exclude(
+            "If it is UTF-16 with no byte order mark, or compressed, save it as plain UTF-8.",
+        );
         Some(if has_nul { found.with_help(help) } else { found })
     }
 }

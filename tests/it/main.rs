@@ -20,6 +20,7 @@ mod input;
 mod novelty;
 mod own_rules;
 mod properties;
+mod remedies;
 mod repositories;
 mod support;
 mod wrappers;

@@ -1,0 +1,221 @@
+//! Following each code's help to the letter ends in a pass, in each place that shows it.
+
+use crate::support::{
+    CHANGED, CONFIG, EMITTED, FIELD, LOOSENED, Repo, STRIPPED, UNKNOWN, UNREADABLE, fresh, old,
+};
+
+#[derive(Clone, Copy, Debug)]
+enum Place {
+    CommitHook,
+    PrePush,
+    PreReceive,
+    Gate,
+}
+
+/// A clone of a server whose `main` has an old record and a pinned file.
+struct Project {
+    repo: Repo,
+    place: Place,
+}
+
+impl Project {
+    fn new(place: Place) -> Self {
+        let seed = Repo::new();
+        seed.write("old.json", old(0)).write("pinned.json", fresh(9));
+        seed.run("freeze pinned.json --reason evidence").succeeds();
+        seed.commit();
+        let server = seed.clone_to("server", "--bare");
+        let repo = server.clone_to("clone", "");
+        match place {
+            Place::CommitHook => drop(repo.run("install").succeeds()),
+            Place::PrePush => drop(repo.run("install pre-push").succeeds()),
+            Place::PreReceive => drop(server.run("install").succeeds()),
+            Place::Gate => {}
+        }
+        Self { repo, place }
+    }
+
+    /// Lands the changes to these paths. If that is refused, they stay on disk only.
+    fn land(&self, paths: &str) -> (bool, String) {
+        let gate = if matches!(self.place, Place::Gate) {
+            "driftgate check --base origin/main &&"
+        } else {
+            ""
+        };
+        let run = self
+            .repo
+            .sh(&format!("git add -A {paths} && git commit -qm change && {gate} git push -q"));
+        self.repo.git("reset -q origin/main");
+        let said = run.transcript().replace("remote:", "");
+        (run.status == 0, said.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    fn own_step(&self) -> &'static str {
+        match self.place {
+            Place::CommitHook => "in a commit of its own",
+            Place::PrePush | Place::PreReceive => "in a push of its own",
+            Place::Gate => "in a merged pull request of its own",
+        }
+    }
+}
+
+struct Remedy {
+    code: &'static str,
+    /// A script that makes the mistake.
+    mistake: String,
+    /// The words of the help that the fix follows.
+    help: &'static str,
+    fix: String,
+    /// What the help says to land first.
+    first: Option<&'static str>,
+}
+
+fn put(path: &str, text: &str) -> String {
+    format!("printf '%s\\n' '{}' > {path}", text.trim())
+}
+
+fn remedies() -> Vec<Remedy> {
+    let edit = |code, mistake: &str, help, fix: &str| Remedy {
+        code,
+        mistake: mistake.into(),
+        help,
+        fix: fix.into(),
+        first: None,
+    };
+    let staged = |code, mistake: &str, help, fix: &str, first| Remedy {
+        first: Some(first),
+        ..edit(code, mistake, help, fix)
+    };
+    let accept = |code, mistake: &str| {
+        staged(
+            code,
+            mistake,
+            "run `driftgate accept`",
+            "driftgate accept a.*",
+            "driftgate.baseline",
+        )
+    };
+    let exclude =
+        "printf 'exclude = [\"a.*\"]\\n' | cat - driftgate.toml > new && mv new driftgate.toml";
+    let row = |rest: &str| format!(r#"{{"token": "RELAY_ARMED", "summary": "s", {rest}}}"#);
+    let (good_row, dos) =
+        (row(r#""category": "advisory", "fix": "f""#), |text: &str| put("dos.toml", text));
+    let armed = "[reasons.RELAY_ARMED]\nsummary = \"s\"\nfix = \"f\"\ncategory = ";
+    let member =
+        "[extend.relay.RELAY_SLEPT]\ncategory = \"advisory\"\nsummary = \"s\"\nfix = \"f\"";
+    let (slept, stripped) =
+        (put("a.json", r#"{"reason": "RELAY_SLEPT"}"#), put("old.json", &fresh(0)));
+    vec![
+        edit(EMITTED, &put("a.json", &old(1)), "get a fresh", &put("a.json", &fresh(1))),
+        accept(EMITTED, &put("a.json", &old(1))),
+        edit(STRIPPED, &stripped, "beside it", "cp old.json new.json && git checkout old.json"),
+        staged(STRIPPED, &stripped, "delete that first", "mv old.json new.json", "old.json"),
+        edit(UNKNOWN, &slept, "declare a new one", &format!("echo '{member}' >> {CONFIG}")),
+        edit(
+            "relay/wrong-category",
+            &put("a.json", &good_row.replace("advisory", "x")),
+            "Change the category to `advisory`",
+            &put("a.json", &good_row),
+        ),
+        edit(
+            "relay/bad-row",
+            &put("a.json", &row(r#""category": "advisory""#)),
+            "and a `fix`",
+            &put("a.json", &good_row),
+        ),
+        edit(
+            "relay/duplicate-token",
+            &put("a.json", &format!("[{good_row}, {good_row}]")),
+            "Merge the rows",
+            &put("a.json", &format!("[{good_row}]")),
+        ),
+        edit(
+            "dos/rejected",
+            &dos("[reasons.A]\ncategory = 1"),
+            "MISROUTE",
+            &dos("[reasons.A]\ncategory = \"MISROUTE\""),
+        ),
+        edit(
+            "dos/advisory",
+            &dos(&format!("{armed}\"advisory\"")),
+            "`refusal = false`",
+            &dos(&format!("{armed}\"MISROUTE\"\nrefusal = false")),
+        ),
+        edit(
+            "dos/misread",
+            &dos("[[reasons]]"),
+            "`[reasons.TOKEN]`",
+            &dos("[reasons.A]\ncategory = \"MISROUTE\""),
+        ),
+        accept("docs/example", &put("a.md", &format!("```\n{}```", old(1)))),
+        edit(
+            CHANGED,
+            "mv pinned.json b.json",
+            "change the `path`",
+            "sed -i.bak s/pinned.json/b.json/ driftgate.toml && rm *.bak",
+        ),
+        staged(CHANGED, "rm pinned.json", "remove its pin first", ": > driftgate.toml", CONFIG),
+        staged(
+            LOOSENED,
+            &format!("{}; {exclude}", put("a.json", &old(1))),
+            "land it first",
+            ":",
+            CONFIG,
+        ),
+        accept(UNREADABLE, &put("a.json", &format!("{{{FIELD}"))),
+        staged(UNREADABLE, &put("a.json.gz", "cut"), "under `exclude`", exclude, CONFIG),
+    ]
+}
+
+fn follow_each_remedy(place: Place) {
+    let project = Project::new(place);
+    let start = project.repo.git("rev-parse HEAD");
+    for Remedy { code, mistake, help, fix, first } in remedies() {
+        let start_again = || {
+            project
+                .repo
+                .git(&format!("-C ../server update-ref refs/heads/main {start} && git fetch -q"));
+            project.repo.git(&format!("reset -q --hard {start} && git clean -qf && {mistake}"));
+        };
+        start_again();
+        let (passed, said) = project.land(".");
+        assert!(said.contains(code) && said.contains(help), "{code}: {said}");
+        // A warning does not keep the change from landing.
+        passed.then(start_again);
+        project.repo.sh(&fix).succeeds();
+        if let Some(first) = first {
+            assert!(said.contains(project.own_step()), "{code}: {said}");
+            let (passed, said) = project.land(first);
+            assert!(passed, "{code}: {said}");
+        }
+        let (passed, said) = project.land(".");
+        assert!(passed && !said.contains("help:"), "{code}: {said}");
+    }
+}
+
+#[test]
+fn every_code_has_a_remedy_under_test() {
+    for code in Repo::new().codes() {
+        assert!(remedies().iter().any(|remedy| remedy.code == code), "{code}");
+    }
+}
+
+#[test]
+fn in_the_commit_hook() {
+    follow_each_remedy(Place::CommitHook);
+}
+
+#[test]
+fn in_pre_push() {
+    follow_each_remedy(Place::PrePush);
+}
+
+#[test]
+fn in_pre_receive() {
+    follow_each_remedy(Place::PreReceive);
+}
+
+#[test]
+fn in_the_gate() {
+    follow_each_remedy(Place::Gate);
+}
