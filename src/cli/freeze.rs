@@ -9,9 +9,10 @@ use rayon::prelude::*;
 use super::output::print;
 use super::{Global, save};
 use crate::disk::{Disk, Untracked};
-use crate::engine::{checksum_to_pin, walk_scope};
+use crate::engine::{checksum_to_pin, require_storable, walk_scope};
 use crate::error::{Error, Result};
 use crate::escape;
+use crate::git::Repo;
 use crate::policy::{Checksum, Policy, with_pins};
 use crate::report::count;
 use crate::settings::{CONFIG_NAME, SettingsFile};
@@ -48,6 +49,9 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
         paths.par_iter().filter_map(|path| new_checksum(&disk, &policy, path).transpose());
     let checksums = checksums.collect::<Result<BTreeMap<_, _>>>()?;
     if !checksums.is_empty() {
+        if disk.checkout()?.is_some() {
+            require_storable(&Repo::open()?, &checksums)?;
+        }
         let text = with_pins(&file, &checksums, &args.reason)?;
         // Never save what would not load.
         Policy::read(&disk, Some(&SettingsFile::new(file.path.clone(), text.as_bytes())))?;
@@ -105,6 +109,8 @@ fn files_to_pin(disk: &Disk, policy: &Policy, given: &[PathBuf]) -> Result<Vec<B
         };
         if !target.is_inside {
             return refuse("is outside the repository", "Only its own files can be frozen.");
+        } else if disk.is_in_nested_repository(&target) {
+            return refuse("is in another repository", "Freeze it there.");
         } else if target.is_folder {
             let files = walk_scope(disk, policy, &target, Untracked::UnlessIgnored, &|path, _| {
                 Ok(BString::from(path))

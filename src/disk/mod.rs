@@ -100,6 +100,10 @@ impl Disk {
         Ok(Target { path, is_folder, is_inside: inside.is_some(), location })
     }
 
+    pub fn is_in_nested_repository(&self, target: &Target) -> bool {
+        target.location.ancestors().take_while(|folder| *folder != self.root).any(is_repository)
+    }
+
     /// The path that reports show for a file, which need not exist.
     pub fn path_of(&self, given: &Path) -> BString {
         let in_existing_folder = |folder: &Path| {

@@ -21,6 +21,6 @@ pub use self::files::{check_buffer, walk_scope};
 pub use self::gate::gate;
 pub use self::history::history;
 pub use self::outcome::{Landing, Mode, Note, Outcome};
-pub use self::pins::checksum_to_pin;
+pub use self::pins::{checksum_to_pin, require_storable};
 pub use self::push::{RefUpdate, check_push};
 pub use self::workspace::Workspace;

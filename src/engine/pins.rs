@@ -1,5 +1,7 @@
 //! Holds files to their pins.
 
+use std::collections::BTreeMap;
+
 use bstr::ByteSlice;
 
 use super::scan::{FileScan, Store, behind_pointer};
@@ -7,7 +9,7 @@ use crate::digest::digest_bytes;
 use crate::disk::Disk;
 use crate::error::{Error, Result};
 use crate::finding::{Finding, Subject};
-use crate::git::{ObjectId, Objects};
+use crate::git::{ObjectId, Objects, Repo};
 use crate::input::{Content, FileKind, ReadError};
 use crate::policy::{Checksum, Pin, Policy};
 
@@ -97,4 +99,32 @@ pub fn checksum_to_pin(disk: &Disk, policy: &Policy, path: &[u8]) -> Result<Chec
         ));
     }
     Checksum::of(FileKind::of(path), open()?)
+}
+
+/// Refuses a pin that would be broken by the time that it is committed.
+pub fn require_storable(repo: &Repo, checksums: &BTreeMap<String, Checksum>) -> Result<()> {
+    let paths: Vec<_> = checksums.keys().map(String::as_bytes).collect();
+    if let Some(path) = repo.first_ignored(&paths)? {
+        let cause = format!("cannot freeze `{path}`: Git ignores it, so no commit would have it");
+        return Err(Error::usage(cause, "Add it with `git add --force` first, or leave it out."));
+    }
+    let objects = &repo.objects;
+    for ((path, checksum), id) in checksums.iter().zip(repo.store_blobs(&paths)?) {
+        let holds = match behind_pointer(objects.content(id, path.as_bytes())?, &|| {
+            Some(&objects.large_files)
+        }) {
+            Ok(content) => checksum.holds_for(content)?,
+            Err(ReadError::Unread(why)) => why.sha256() == Some(checksum.sha256),
+            Err(ReadError::Fatal(error)) => return Err(error),
+        };
+        if !holds {
+            return Err(Error::usage(
+                format!(
+                    "cannot freeze `{path}`: a filter or another attribute makes Git store other content than is on disk"
+                ),
+                "Turn that off for this file in .gitattributes, or leave the file out.",
+            ));
+        }
+    }
+    Ok(())
 }

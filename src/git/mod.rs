@@ -9,6 +9,7 @@ mod command;
 mod commit;
 mod refs;
 mod revision;
+mod staging;
 mod store;
 mod tree;
 

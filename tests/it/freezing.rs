@@ -109,6 +109,13 @@ fn freeze_writes_nothing_when_it_refuses() {
     repo.refuses("freeze a.json missing.json --reason kept", "missing.json");
     repo.refuses("freeze a.json ../outside.json --reason kept", "outside the repository");
     repo.refuses("freeze a.json --reason ' '", "blank");
+    repo.write(".gitignore", "b.json\n").write("b.json", old(3));
+    repo.refuses("freeze a.json b.json --reason kept", "Git ignores it");
+    repo.write(".gitattributes", "a.json filter=upper\n")
+        .git("config filter.upper.clean 'tr a-z A-Z'");
+    repo.refuses("freeze a.json --reason kept", "a filter");
+    repo.write("inner/c.json", old(4)).git("init -q inner");
+    repo.refuses("freeze inner/c.json --reason kept", "another repository");
     assert!(!repo.path.join(CONFIG).exists());
 }
 
