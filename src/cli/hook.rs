@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::ci::variable;
 use super::output::Reporting;
 use super::{Global, Status, check};
-use crate::engine::{Outcome, RefUpdate, check_push};
+use crate::engine::{Landing, Mode, Outcome, RefUpdate, check_push};
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
 
@@ -53,7 +53,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
         Hook::PreReceive => check_push(
             &repo,
             &read_updates(PRE_RECEIVE_LINE)?,
-            &repo.ref_tips("refs/*")?,
+            &repo.as_receiver()?,
             global.config()?.as_ref(),
         )?,
     };
@@ -88,7 +88,12 @@ fn managed_update(repo: &Repo, range: Option<(String, String)>) -> Result<RefUpd
     let (old, new) = range.unzip();
     let new = new.or_else(|| variable("PRE_COMMIT_LOCAL_BRANCH")).unwrap_or("HEAD".into());
     let old = old.map(|old| repo.try_resolve(&old)).transpose()?.flatten();
-    Ok(RefUpdate { old, new: repo.object_named(&new)?.map_or_else(|| repo.resolve(&new), Ok)? })
+    let name = variable("PRE_COMMIT_REMOTE_BRANCH").unwrap_or("refs/heads/".into());
+    Ok(RefUpdate {
+        name,
+        old,
+        new: repo.object_named(&new)?.map_or_else(|| repo.resolve(&new), Ok)?,
+    })
 }
 
 fn pre_push(
@@ -98,14 +103,10 @@ fn pre_push(
     url: Option<&str>,
     global: &Global,
 ) -> Result<Outcome> {
-    let mut known = repo.ref_tips(
-        &remote.map_or("refs/remotes/*".into(), |remote| format!("refs/remotes/{remote}/*")),
-    )?;
-    // A remote that was never fetched from is asked what it has.
-    if let Some(address) = url.or(remote).filter(|_| known.is_empty() && !updates.is_empty()) {
-        known = repo.ask_remote_tips(address)?;
+    if updates.is_empty() {
+        return Ok(Outcome::new(Mode::Change(Landing::Push), Vec::new(), 0));
     }
-    check_push(repo, updates, &known, global.config()?.as_ref())
+    check_push(repo, updates, &repo.receiver_at(remote, url)?, global.config()?.as_ref())
 }
 
 /// Leaves out deletions, which bring nothing in.
@@ -131,5 +132,9 @@ fn parse_update(line: &[u8], layout: &[&str]) -> Option<RefUpdate> {
         line.rsplit_str(" ").nth(layout.iter().rev().position(|field| *field == name)?)
     };
     let id = |name: &str| ObjectId::from_hex(field(name)?).ok();
-    Some(RefUpdate { old: Some(id("OLD-ID")?).filter(|old| !old.is_null()), new: id("NEW-ID")? })
+    Some(RefUpdate {
+        name: field("REF")?.to_str_lossy().into_owned(),
+        old: Some(id("OLD-ID")?).filter(|old| !old.is_null()),
+        new: id("NEW-ID")?,
+    })
 }

@@ -1,5 +1,6 @@
 //! The push hooks: what each pushed ref is compared with.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use gix_object::Kind;
@@ -7,54 +8,117 @@ use gix_object::Kind;
 use super::gate::gate;
 use super::outcome::{Landing, Mode, Outcome};
 use crate::error::Result;
-use crate::git::{CommitSet, Graph, ObjectId, Repo, Snapshot};
+use crate::finding::Severity;
+use crate::git::{CommitSet, Graph, ObjectId, Receiver, Repo, Snapshot, is_branch_or_tag};
 use crate::settings::SettingsFile;
 
 /// A ref that a push creates or moves.
 pub struct RefUpdate {
+    /// Its full name on the other side.
+    pub name: String,
     pub old: Option<ObjectId>,
     pub new: ObjectId,
 }
 
-/// `known` are the tips of what the other side has.
 pub fn check_push(
     repo: &Repo,
     updates: &[RefUpdate],
-    known: &[ObjectId],
+    receiver: &Receiver,
     config: Option<&Arc<SettingsFile>>,
 ) -> Result<Outcome> {
     let objects = &repo.objects;
-    // In a force push the replaced commit may never have been fetched.
-    let replaced =
-        |update: &RefUpdate| update.old.map_or(Ok(None), |old| objects.known_commit(old));
-    let replaced = updates.iter().map(replaced).collect::<Result<Vec<_>>>()?;
-    let mut graph = repo.graph()?;
-    let had =
-        graph.reachable(&Vec::from_iter(known.iter().chain(replaced.iter().flatten()).copied()))?;
-    let mut outcomes = Vec::new();
-    for (update, replaced) in updates.iter().zip(replaced) {
-        match objects.peel(update.new)? {
-            (Kind::Tree, tree) => outcomes.push(gate(
-                repo,
-                &Snapshot::of_tree(objects, tree),
-                &[],
-                config,
-                Landing::Push,
-            )?),
-            (Kind::Commit, commit) if !had.contains(&commit) => {
-                let bases = bases_of(&mut graph, commit, replaced, &had)?;
-                outcomes.push(gate(
-                    repo,
-                    &Snapshot::of_commit(objects, commit)?,
-                    &bases,
-                    config,
-                    Landing::Push,
-                )?);
-            }
+    let (mut moved, mut created, mut trees) = (Vec::new(), Vec::new(), Vec::new());
+    let mut tips = receiver.tips.clone();
+    for update in updates {
+        let is_default = receiver.default_branch.as_ref() == Some(&update.name);
+        // In a force push the replaced commit may never have been fetched.
+        let old = update.old.map_or(Ok(None), |old| objects.known_commit(old))?;
+        let old = old.or(receiver.default_tip.filter(|_| is_default && update.old.is_some()));
+        let old = old.filter(|_| is_branch_or_tag(&update.name));
+        tips.extend(old);
+        match (objects.peel(update.new)?, old) {
+            ((Kind::Commit, commit), Some(old)) => moved.push((commit, old, is_default)),
+            ((Kind::Commit, commit), None) => created.push(commit),
+            ((Kind::Tree, tree), _) => trees.push(tree),
             _ => {}
         }
     }
-    Ok(Outcome::join(Mode::Change(Landing::Push), outcomes))
+    let mut graph = repo.graph()?;
+    let had = graph.reachable(&tips)?;
+    let mut push = Push { repo, config, graph, had, outcomes: Vec::new() };
+    for tree in trees {
+        push.outcomes.push(gate(
+            repo,
+            &Snapshot::of_tree(objects, tree),
+            &[],
+            config,
+            Landing::Push,
+        )?);
+    }
+    for (commit, old, is_default) in moved {
+        let bases = if is_default { vec![old] } else { push.bases_of_move(commit, old, receiver)? };
+        push.outcomes.push(push.gate(commit, &bases)?);
+    }
+    push.check_created(created)?;
+    Ok(Outcome::join(Mode::Change(Landing::Push), push.outcomes))
+}
+
+struct Push<'a> {
+    repo: &'a Repo,
+    config: Option<&'a Arc<SettingsFile>>,
+    graph: Graph<'a>,
+    /// Every commit under the other side's branches and tags.
+    had: CommitSet,
+    outcomes: Vec<Outcome>,
+}
+
+impl Push<'_> {
+    fn gate(&self, commit: ObjectId, bases: &[ObjectId]) -> Result<Outcome> {
+        let head = Snapshot::of_commit(&self.repo.objects, commit)?;
+        gate(self.repo, &head, bases, self.config, Landing::Push)
+    }
+
+    fn bases_of_move(
+        &mut self,
+        commit: ObjectId,
+        old: ObjectId,
+        receiver: &Receiver,
+    ) -> Result<Vec<ObjectId>> {
+        if !self.had.contains(&commit) {
+            return bases_of(&mut self.graph, commit, Some(old), &self.had);
+        }
+        // Only tips were checked, so having a commit says nothing for it.
+        let forks = receiver.default_tip.map(|default| self.graph.merge_bases(default, commit));
+        let forks = forks.transpose()?.into_iter().flatten().filter(|fork| *fork != old);
+        Ok([old].into_iter().chain(forks).collect())
+    }
+
+    /// Each tip is a base for those above it. Otherwise a push of every release's tag would
+    /// read the whole project once for each.
+    fn check_created(&mut self, mut commits: Vec<ObjectId>) -> Result<()> {
+        let parents_first = self.graph.walk(&commits, &mut self.had.clone())?;
+        let positions: HashMap<_, _> = parents_first.into_iter().zip(0..).collect();
+        commits.retain(|commit| positions.contains_key(commit));
+        commits.sort_by_key(|commit| positions[commit]);
+        commits.dedup();
+
+        let fails = |outcome: &Outcome| outcome.count(Severity::Error) > 0;
+        let mut has_failed = self.outcomes.iter().any(fails);
+        let mut covered = self.had.clone();
+        for commit in commits {
+            let bases = bases_of(&mut self.graph, commit, None, &covered)?;
+            let mut outcome = self.gate(commit, &bases)?;
+            // A tip may break a pin of an earlier one that the other side never had. That is no fault.
+            if fails(&outcome) && !has_failed && !bases.iter().all(|base| self.had.contains(base)) {
+                let bases = bases_of(&mut self.graph, commit, None, &self.had)?;
+                outcome = self.gate(commit, &bases)?;
+            }
+            has_failed |= fails(&outcome);
+            self.outcomes.push(outcome);
+            self.graph.walk(&[commit], &mut covered)?;
+        }
+        Ok(())
+    }
 }
 
 /// The newest of the commits that the other side `had` under this one, and the one that it replaces.

@@ -95,14 +95,56 @@ fn pushes_are_checked(install: fn(&Repo, &Repo)) {
     repo.sh("git push -f origin main").is_blocked();
 }
 
+fn only_tips_are_trusted(install: fn(&Repo, &Repo)) {
+    let seed = Repo::new();
+    seed.commit();
+    seed.git("branch release && git branch behind");
+    seed.write("history.json", old(0)).commit();
+    let server = seed.clone_to("server", "--bare");
+    // With no clone, there is no tracking ref that names the default branch.
+    seed.git("remote add origin ../server && git fetch -q origin && git checkout -qb topic");
+    install(&seed, &server);
+    seed.write("a.json", old(1)).commit();
+    seed.write("a.json", "{}").commit();
+    seed.git("push origin topic main:behind");
+    for refs in ["topic~1:main", "topic~1:release"] {
+        seed.sh(&format!("git push origin {refs}")).is_blocked();
+    }
+    seed.git("push origin topic:main");
+
+    seed.write("b.json", old(2)).commit();
+    server.git("fetch -q ../repo topic:refs/pull/1/head");
+    seed.sh("git push origin topic:refs/heads/fresh").is_blocked();
+}
+
+#[test]
+fn new_tags_are_each_judged_against_what_the_server_has() {
+    let repo = Repo::new();
+    repo.commit();
+    repo.clone_to("server", "--bare").run("install").succeeds();
+    repo.write("a.json", fresh(1)).run("freeze a.json --reason kept").succeeds();
+    let pinned = repo.commit();
+    repo.git("rm -q a.json driftgate.toml");
+    repo.commit();
+    repo.git(&format!("tag v2 && git tag v1 {pinned} && git push --tags ../server"));
+
+    let bad = repo.write("a.json", old(1)).commit();
+    repo.write("a.json", "{}").commit();
+    repo.sh(&format!("git tag v4 && git tag v3 {bad} && git push --tags ../server")).is_blocked();
+}
+
 #[test]
 fn pre_push() {
-    pushes_are_checked(|repo, _| drop(repo.run("install pre-push").succeeds()));
+    for check in [pushes_are_checked, only_tips_are_trusted] {
+        check(|repo, _| drop(repo.run("install pre-push").succeeds()));
+    }
 }
 
 #[test]
 fn pre_receive() {
-    pushes_are_checked(|_, server| drop(server.run("install").succeeds()));
+    for check in [pushes_are_checked, only_tips_are_trusted] {
+        check(|_, server| drop(server.run("install").succeeds()));
+    }
 }
 
 #[test]

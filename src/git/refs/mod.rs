@@ -8,14 +8,13 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use bstr::ByteSlice;
 use git2::{ErrorCode, Oid, Repository};
 use gix_hash::ObjectId;
 
 use self::open::{git_error, open_from_env};
 pub(super) use self::settings::CheckoutSettings;
 use super::ancestry::CommitSet;
-use super::command::{git_in, output_of};
+use super::command::git_in;
 use super::store::Objects;
 use super::tree::{Snapshot, read_index};
 use crate::error::{Error, Result};
@@ -95,28 +94,17 @@ impl Repo {
         reference.resolve().ok()?.target().map(object_id)
     }
 
+    /// The full name that a symbolic ref points at, even if that does not exist yet.
+    pub(super) fn symbolic_target(&self, name: &str) -> Option<String> {
+        let reference = self.git.find_reference(name).ok()?;
+        Some(String::from_utf8_lossy(reference.symbolic_target_bytes()?).into_owned())
+    }
+
     /// The commits behind the refs that match the glob.
-    pub fn ref_tips(&self, glob: &str) -> Result<Vec<ObjectId>> {
+    pub(super) fn ref_tips(&self, glob: &str) -> Result<Vec<ObjectId>> {
         let references = self.git.references_glob(glob).map_err(git_error)?.flatten();
-        self.known_commits(references.filter_map(|reference| reference.target().map(object_id)))
-    }
-
-    /// The commits that a remote's refs point at, of those that are here too.
-    pub fn ask_remote_tips(&self, remote: &str) -> Result<Vec<ObjectId>> {
-        let listing =
-            output_of(self.git().args(["ls-remote", "--", remote]), b"").map_err(|error| {
-                Error::repository(
-                    format!("cannot list what the remote has: {error}"),
-                    "Run `git fetch`, and push again.",
-                )
-            })?;
-        self.known_commits(
-            listing.lines().filter_map(|line| ObjectId::from_hex(line.fields().next()?).ok()),
-        )
-    }
-
-    fn known_commits(&self, ids: impl Iterator<Item = ObjectId>) -> Result<Vec<ObjectId>> {
-        ids.filter_map(|id| self.objects.known_commit(id).transpose()).collect()
+        let targets = references.filter_map(|reference| reference.target().map(object_id));
+        targets.filter_map(|id| self.objects.known_commit(id).transpose()).collect()
     }
 
     /// The parents that the next commit will have.
