@@ -4,14 +4,13 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
+use super::hook_script::Hook;
 use super::output::print;
 use super::save;
+use crate::disk::with_slashes;
 use crate::error::{Error, Result};
 use crate::escape;
-use crate::git::Repo;
-use crate::shell;
-
-const MARK: &str = "# Written by `driftgate install`.";
+use crate::git::{HooksFolder, Repo};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -20,90 +19,103 @@ pub(super) struct Args {
     hooks: Vec<Hook>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-#[expect(clippy::enum_variant_names, reason = "these are Git's names")]
-enum Hook {
-    PreCommit,
-    PreMergeCommit,
-    PrePush,
-    PreReceive,
-}
-
-impl Hook {
-    fn name_and_command(self) -> (&'static str, &'static str) {
-        match self {
-            Self::PreCommit => ("pre-commit", "driftgate hook pre-commit"),
-            Self::PreMergeCommit => ("pre-merge-commit", "driftgate hook pre-commit"),
-            Self::PrePush => ("pre-push", "driftgate hook pre-push \"$@\""),
-            Self::PreReceive => ("pre-receive", "driftgate hook pre-receive"),
-        }
-    }
-}
-
 pub(super) fn run(args: &Args) -> Result<()> {
     let repo = Repo::open()?;
-    let folder = repo.hooks_folder()?;
     let hooks = match &args.hooks[..] {
         [] if repo.is_bare() => &[Hook::PreReceive],
         [] => &[Hook::PreCommit, Hook::PreMergeCommit][..],
         chosen => chosen,
     };
-    let hooks = || {
-        hooks
-            .iter()
-            .map(|hook| hook.name_and_command())
-            .map(|(name, command)| (folder.join(name), command))
-    };
-    // All are looked at first, so that a refusal leaves nothing half done.
-    for (location, command) in hooks() {
-        if location.symlink_metadata().is_ok() && !runs(&location, command) {
+    let folder = match repo.hooks_folder()? {
+        HooksFolder::Own(folder) => folder,
+        HooksFolder::Empty => {
+            let cause = "`core.hooksPath` is empty, so Git runs no hook and nothing was installed";
             return Err(Error::usage(
-                format!(
-                    "`{}` is someone else's hook, so nothing was installed",
-                    location.display()
-                ),
-                format!("Add `{command} || exit` to it, or run that from your hook manager."),
+                cause,
+                "Run `git config core.hooksPath .git/hooks`, and install again.",
             ));
         }
+        HooksFolder::Shared => {
+            return Err(Error::usage(
+                "`core.hooksPath` comes from the global configuration, so nothing was installed",
+                "A hook there would run in every repository. To give this one its own hooks in place of \
+                 those, run `git config core.hooksPath \"$(git rev-parse --path-format=absolute --git-common-dir)/hooks\"`, \
+                 and install again.",
+            ));
+        }
+    };
+    if let Some(scripts) = folder.parent().filter(|_| is_huskys(&folder)) {
+        return advise_for_husky(scripts, hooks, repo.work_tree()?);
     }
+    // All are looked at first, so that a refusal leaves nothing half done.
+    hooks.iter().try_for_each(|hook| refuse_other_script(&folder.join(hook.name()), *hook))?;
     std::fs::create_dir_all(&folder).map_err(|error| Error::io("create", &folder, error))?;
-    for (location, command) in hooks() {
-        let name = escape::path(location.as_os_str().as_encoded_bytes());
-        if location.exists() && !is_ours(&location, command) {
-            print(|out| writeln!(out, "{name} already runs driftgate"))?;
-            continue;
+    hooks.iter().try_for_each(|hook| install(&folder.join(hook.name()), *hook))
+}
+
+fn text_of(location: &Path) -> Vec<u8> {
+    std::fs::read(location).unwrap_or_default()
+}
+
+/// husky generates `.husky/_` on each `npm install`, and runs the scripts in the folder above it.
+fn is_huskys(folder: &Path) -> bool {
+    folder.ends_with(".husky/_") || folder.ends_with("_") && folder.join("h").exists()
+}
+
+fn advise_for_husky(scripts: &Path, hooks: &[Hook], root: &Path) -> Result<()> {
+    let lacking = hooks.iter().filter(|hook| !hook.is_run_by(&text_of(&scripts.join(hook.name()))));
+    let steps: Vec<_> = lacking
+        .map(|hook| {
+            let script =
+                with_slashes(&scripts.strip_prefix(root).unwrap_or(scripts).join(hook.name()));
+            format!("Put this line first in `{script}`: `{}`", hook.line())
+        })
+        .collect();
+    if steps.is_empty() {
+        return print(|out| writeln!(out, "husky already runs driftgate"));
+    }
+    Err(Error::usage(
+        "husky generates the hooks folder, so nothing was installed",
+        steps.join("\n"),
+    ))
+}
+
+fn refuse_other_script(location: &Path, hook: Hook) -> Result<()> {
+    let text = text_of(location);
+    if location.symlink_metadata().is_err() || hook.is_run_by(&text) {
+        return Ok(());
+    }
+    let is_shell = text
+        .lines()
+        .next()
+        .is_none_or(|first| !first.starts_with(b"#!") || first.contains_str("sh"));
+    let remedy = if !is_shell {
+        format!(
+            "Have it run `{}` with the same standard input, and fail if that does.",
+            hook.command()
+        )
+    } else if text.contains_str(hook.command()) {
+        format!(
+            "Take out its call of driftgate, and put this right below its `#!` line: `{}`",
+            hook.line()
+        )
+    } else {
+        format!("Put this right below its `#!` line: `{}`", hook.line())
+    };
+    let cause =
+        format!("`{}` is someone else's hook, so nothing was installed", location.display());
+    Err(Error::usage(cause, remedy))
+}
+
+fn install(location: &Path, hook: Hook) -> Result<()> {
+    let name = escape::path(&with_slashes(location));
+    if location.exists() {
+        if !hook.is_our_script(&text_of(location)) {
+            return print(|out| writeln!(out, "{name} already runs driftgate"));
         }
         // Writing it anew mends a moved binary and a lost executable bit.
-        if location.exists() {
-            std::fs::remove_file(&location)
-                .map_err(|error| Error::io("replace", &location, error))?;
-        }
-        save::create(&location, script(command).as_bytes(), save::EXECUTABLE)?;
-        print(|out| writeln!(out, "Installed {name}"))?;
+        std::fs::remove_file(location).map_err(|error| Error::io("replace", location, error))?;
     }
-    Ok(())
-}
-
-/// Editors start Git with a short PATH, so the script also looks where this binary is.
-fn script(command: &str) -> String {
-    let binary = std::env::current_exe().unwrap_or_default();
-    let folder = binary
-        .parent()
-        .and_then(Path::to_str)
-        .filter(|folder| !folder.contains('\n'))
-        .unwrap_or("/usr/local/bin");
-    format!("#!/bin/sh\n{MARK}\nPATH=\"$PATH\":{}\nexec {command}\n", shell::quote(folder))
-}
-
-fn runs(location: &Path, command: &str) -> bool {
-    let text = std::fs::read(location).unwrap_or_default();
-    text.lines().any(|line| !line.trim_ascii().starts_with(b"#") && line.contains_str(command))
-}
-
-/// A script that its user has added to is no longer ours to replace.
-fn is_ours(location: &Path, command: &str) -> bool {
-    let text = std::fs::read(location).unwrap_or_default();
-    let lines: Vec<_> = text.lines().collect();
-    matches!(lines[..], [_, mark, path, last]
-        if mark == MARK.as_bytes() && path.starts_with(b"PATH=") && last.strip_prefix(b"exec ") == Some(command.as_bytes()))
+    save::create(location, hook.script().as_bytes(), save::EXECUTABLE)?;
+    print(|out| writeln!(out, "Installed {name}"))
 }

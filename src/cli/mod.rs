@@ -7,6 +7,7 @@ mod ci;
 mod explain;
 mod freeze;
 mod hook;
+mod hook_script;
 mod init;
 mod install;
 mod output;

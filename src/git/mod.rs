@@ -18,7 +18,7 @@ pub use gix_hash::ObjectId;
 
 pub use self::ancestry::{CommitSet, Graph};
 pub use self::checkout::Checkout;
-pub use self::refs::Repo;
+pub use self::refs::{HooksFolder, Repo};
 pub use self::remote::{Receiver, is_branch_or_tag};
 pub use self::revision::Range;
 pub use self::store::{LargeFiles, Objects};

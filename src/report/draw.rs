@@ -106,14 +106,22 @@ pub fn write_error(out: &mut dyn Write, error: &Error, style: Style) -> io::Resu
     )
 }
 
-/// No line of it starts with `::`, which a CI runner would obey.
+/// A code span stays on one line, so that it can be copied. No line starts with `::`, which a CI
+/// runner would obey.
 fn wrap(help: &str, style: Style) -> String {
+    const KEPT_SPACE: &str = "\u{a0}";
     let options = textwrap::Options::new(style.width - "  help: ".len()).break_words(false);
     let options = options
         .word_separator(textwrap::WordSeparator::AsciiSpace)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    let help = help.split_whitespace().collect::<Vec<_>>().join(" ");
-    textwrap::fill(&escape::terminal(&help), options).replace("\n::", " ::")
+    let fill = |line: &str| {
+        let line =
+            escape::terminal(&line.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned();
+        let parts = line.split('`').zip([" ", KEPT_SPACE].into_iter().cycle());
+        let parts: Vec<_> = parts.map(|(part, space)| part.replace(' ', space)).collect();
+        textwrap::fill(&parts.join("`"), &options).replace(KEPT_SPACE, " ")
+    };
+    Vec::from_iter(help.trim().lines().map(fill)).join("\n").replace("\n::", " ::")
 }
 
 #[derive(Debug)]

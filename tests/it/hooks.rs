@@ -50,6 +50,59 @@ fn install_repeats_safely_and_leaves_other_hooks_alone() {
     assert!(!repo.path.join("my hooks/pre-commit").exists());
 }
 
+/// The line that a refusal says to add.
+fn advised_line(repo: &Repo, arguments: &str) -> String {
+    let refusal = repo.run(arguments);
+    assert_eq!(refusal.status, 2);
+    refusal.stderr.rsplit('`').nth(1).unwrap().to_owned()
+}
+
+#[test]
+fn beside_git_lfs_both_programs_get_the_refs() {
+    let lfs_hook = |line: &str| format!("#!/bin/sh\n{line}\ngit lfs pre-push \"$@\"\n");
+    for is_lfs_first in [true, false] {
+        let repo = Repo::new();
+        repo.commit();
+        let bin = repo.at("..").path.join("bin");
+        repo.write(bin.join("git-lfs"), "#!/bin/sh\ncat > ../lfs-got\n")
+            .write(".git/lfs/objects/x", "");
+        if is_lfs_first {
+            repo.write(".git/hooks/pre-push", lfs_hook("driftgate hook pre-push \"$@\" || exit"));
+            repo.write(".git/hooks/pre-push", lfs_hook(&advised_line(&repo, "install pre-push")));
+        }
+        repo.run("install pre-push").succeeds();
+        repo.sh("chmod +x .git/hooks/pre-push ../bin/git-lfs && git init -q --bare ../server")
+            .succeeds();
+        let push = format!("PATH={}:$PATH git push ../server main", bin.display());
+        repo.sh(&push).succeeds();
+        assert!(repo.read("../lfs-got").contains("refs/heads/main"));
+        repo.write("a.json", old(1)).commit();
+        repo.sh(&push).is_blocked();
+    }
+}
+
+#[test]
+fn install_writes_only_into_a_folder_of_the_repositorys_own() {
+    let repo = Repo::new();
+    repo.git("config core.hooksPath .husky/_");
+    repo.refuses("install", "`.husky/pre-merge-commit`");
+    repo.write(".husky/pre-commit", advised_line(&repo, "install pre-commit"))
+        .run("install pre-commit")
+        .succeeds();
+    assert!(!repo.path.join(".husky/_").exists());
+
+    for setting in [
+        "config core.hooksPath ''",
+        "config --unset core.hooksPath && git config --global core.hooksPath ~/all",
+    ] {
+        repo.git(setting);
+        repo.sh(&advised_line(&repo, "install")).succeeds();
+        repo.run("install").succeeds();
+        repo.write("a.json", old(1)).stage().sh("git commit -m x").is_blocked();
+    }
+    assert!(!repo.path.join("../all").exists());
+}
+
 #[test]
 fn a_hook_manager_is_never_answered_by_checking_nothing() {
     let repo = Repo::new();
