@@ -26,7 +26,7 @@ runs:
 
     - name: Restore the binary
       id: restore
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/driftgate
         key: ${{ steps.source.outputs.key }}
@@ -36,12 +36,17 @@ runs:
       shell: bash
       # Away from the checkout, whose toolchain file is not meant for this build.
       working-directory: ${{ runner.temp }}
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/driftgate"
+      run: |
+        if ! command -v cargo > /dev/null; then
+          echo "::error::Building driftgate needs Rust, which this runner lacks. Use ubuntu-latest, or install Rust first."
+          exit 2
+        fi
+        cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/driftgate"
 
     # Saved now, because a cache is not saved at the end of a job that fails.
     - name: Save the binary
       if: steps.restore.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/driftgate
         key: ${{ steps.source.outputs.key }}

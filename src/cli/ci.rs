@@ -48,6 +48,7 @@ fn no_base(why: &str) -> Error {
 }
 
 fn since(repo: &Repo, base: &str, head: ObjectId) -> Result<Range> {
+    repo.fetch_and_resolve(base)?;
     Ok(Range::proposed(head, repo.merge_bases(base, head)?))
 }
 
@@ -62,11 +63,15 @@ fn github(repo: &Repo) -> Result<Range> {
     let name = variable("GITHUB_EVENT_NAME").unwrap_or_default();
     let checked_out = repo.resolve("HEAD")?;
 
-    if let Some(base) = field("/merge_group/base_sha") {
-        since(
+    let named =
+        |pointer: &str| field(pointer).map_or(Ok(checked_out), |id| repo.fetch_and_resolve(id));
+
+    if event.get("merge_group").is_some() {
+        queue(
             repo,
-            base,
-            field("/merge_group/head_sha").map_or(Ok(checked_out), |head| repo.resolve(head))?,
+            named("/merge_group/head_sha")?,
+            field("/merge_group/base_ref"),
+            field("/merge_group/base_sha"),
         )
     } else if event.get("pull_request").is_some() {
         let proposed = field("/pull_request/head/sha");
@@ -77,7 +82,7 @@ fn github(repo: &Repo) -> Result<Range> {
             return Ok(Range::proposed(checked_out, vec![repo.resolve(&target.to_string())?]));
         }
         // Under `pull_request_target` the checkout is not the proposal at all.
-        let head = proposed.map_or(Ok(checked_out), |proposed| repo.resolve(proposed))?;
+        let head = named("/pull_request/head/sha")?;
         let branch =
             variable("GITHUB_BASE_REF").or(field("/pull_request/base/ref").map(String::from));
         let tip = branch.and_then(|branch| fork_points(repo, &branch, head));
@@ -89,11 +94,29 @@ fn github(repo: &Repo) -> Result<Range> {
     } else if name == "push" {
         let branch = field("/ref").map(String::from).or_else(|| variable("GITHUB_REF"));
         let branch = branch.as_deref().and_then(|name| name.strip_prefix("refs/heads/"));
-        let head = field("/after").map_or(Ok(checked_out), |after| repo.resolve(after))?;
+        let head = named("/after")?;
         push(repo, head, field("/before"), branch, field("/repository/default_branch"))
     } else {
         Err(no_base(&format!("a `{name}` event has none")))
     }
+}
+
+/// `previous` is only the entry before this one, which may itself be waiting in the queue.
+fn queue(
+    repo: &Repo,
+    head: ObjectId,
+    target: Option<&str>,
+    previous: Option<&str>,
+) -> Result<Range> {
+    if let Some(target) = target {
+        let branch = format!("refs/remotes/origin/{}", target.trim_start_matches("refs/heads/"));
+        let range = since(repo, &branch, head)?;
+        // A job that runs again after the merge finds the branch already there.
+        if range.bases != [head] {
+            return Ok(range);
+        }
+    }
+    since(repo, previous.ok_or_else(|| no_base("the event names no base"))?, head)
 }
 
 fn gitlab(repo: &Repo) -> Result<Range> {
@@ -125,27 +148,28 @@ fn push(
     default: Option<&str>,
 ) -> Result<Range> {
     let default = default.filter(|default| branch != Some(default));
-    let Some(before) = before.filter(|before| !is_zeros(before)) else {
-        let default = default.ok_or_else(|| {
-            no_base("no earlier commit is given, and no default branch to fork from")
-        })?;
-        return since(repo, &format!("refs/remotes/origin/{default}"), head).map_err(|error| {
+    let old_tip =
+        before.filter(|before| !is_zeros(before)).map(|before| repo.fetch_and_resolve(before));
+    // What a branch merged from the default one is old. After a force push, only that may be left.
+    let forks = default.map(|default| {
+        repo.merge_bases(&format!("refs/remotes/origin/{default}"), head).map_err(|error| {
             let remedy = format!(
-                "A new branch is compared with `{default}`, so fetch that or pass `--base REV`. {}",
+                "A branch is compared with `{default}`, so fetch that or pass `--base REV`. {}",
                 error.remedy
             );
             error.with_remedy(remedy)
-        });
+        })
+    });
+    let bases = match (old_tip, forks) {
+        (Some(Ok(old)), Some(Ok(forks))) => {
+            repo.graph()?.newest_of(&[vec![old], forks].concat())?
+        }
+        (Some(Ok(old)), _) => vec![old],
+        (_, Some(forks)) => forks?,
+        (Some(Err(error)), None) => return Err(error),
+        (None, None) => {
+            return Err(no_base("no earlier commit is given, and no default branch to fork from"));
+        }
     };
-    // What a branch merged from the default one is old. After a force push, only that may be left.
-    let forks = default.and_then(|default| fork_points(repo, default, head));
-    match (repo.merge_bases(before, head), forks) {
-        (Ok(bases), forks) => Ok(Range {
-            head,
-            bases: repo.graph()?.newest_of(&[bases, forks.unwrap_or_default()].concat())?,
-            landing: Landing::Push,
-        }),
-        (Err(_), Some(bases)) => Ok(Range { head, bases, landing: Landing::Push }),
-        (Err(error), None) => Err(error),
-    }
+    Ok(Range { head, bases, landing: Landing::Push })
 }

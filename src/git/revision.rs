@@ -33,6 +33,14 @@ impl Repo {
         Err(Error::repository(format!("`{revision}` names no commit here"), remedy))
     }
 
+    /// For a commit that a CI event names. No branch may have it, but a partial clone can fetch it.
+    pub fn fetch_and_resolve(&self, revision: &str) -> Result<ObjectId> {
+        if let Ok(id) = revision.parse() {
+            self.objects.fetch_missing([id])?;
+        }
+        self.resolve(revision)
+    }
+
     pub fn try_resolve(&self, revision: &str) -> Result<Option<ObjectId>> {
         if let Some((name, steps)) = split_ancestry(revision) {
             let Some(commit) = self.try_resolve(name)? else { return Ok(None) };

@@ -1,5 +1,7 @@
 //! Files that stand in Git for content that is kept elsewhere, or encrypted.
 
+use std::fmt;
+
 use bstr::ByteSlice;
 
 /// By its specification, a pointer of Git LFS is smaller than this.
@@ -58,6 +60,13 @@ impl LfsPointer {
             sha256: parse_sha256(oid.strip_prefix("oid sha256:")?)?,
             size: size.strip_prefix("size ")?.parse().ok()?,
         })
+    }
+}
+
+impl fmt::Display for LfsPointer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (version, hash) = (LFS_VERSIONS[0], to_hex(&self.sha256));
+        writeln!(f, "version {version}\noid sha256:{hash}\nsize {}", self.size)
     }
 }
 

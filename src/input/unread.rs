@@ -80,7 +80,7 @@ impl fmt::Display for Unread {
             ),
             Self::Damaged(problem) => write!(f, "its compressed stream is damaged ({problem})"),
             Self::StandIn(StandIn::Lfs(_)) => {
-                f.write_str("its Git LFS object is not in the local store")
+                f.write_str("its Git LFS object is not in the local store, and was not fetched")
             }
             Self::StandIn(StandIn::Annex(_)) => {
                 f.write_str("its content is not in the local annex")

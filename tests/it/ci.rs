@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{EMITTED, Repo, column, old};
+use crate::support::{EMITTED, Repo, UNREADABLE, column, old, say_skipped};
 
 const ZEROS: &str = "0000000000000000000000000000000000000000";
 
@@ -67,6 +67,49 @@ fn github_queues_and_pushes() {
     finds_only_mine(&github(&merged, "push", &json!({"before": fork, "after": proposed})));
     github(&topic, "push", &push(ZEROS, "main")).refuses("check --ci", "--base");
     github(&topic, "schedule", &json!({})).refuses("check --ci", "driftgate audit");
+}
+
+#[test]
+fn a_queue_is_compared_with_its_branch_and_not_with_the_entry_before() {
+    let Project { repo, .. } = project();
+    repo.git("checkout -q merged");
+    let previous = repo.git("rev-parse HEAD");
+    repo.commit();
+    repo.git("checkout -q main");
+    let event = json!({"merge_group": {"base_sha": previous, "base_ref": "refs/heads/main"}});
+    finds_only_mine(&github(&repo.clone_to("whole", "-b merged"), "merge_group", &event));
+    github(&repo.clone_to("cut", "-b merged --depth=2"), "merge_group", &event)
+        .refuses("check --ci", "fetch-depth");
+}
+
+#[test]
+fn a_partial_clone_fetches_the_commits_that_an_event_names() {
+    let Project { repo, fork, proposed, target } = project();
+    repo.git("config uploadpack.allowAnySHA1InWant true && git branch -D topic merged");
+    let runner = |name| repo.clone_to(name, "--filter=blob:none");
+    let event =
+        json!({"pull_request": {"base": {"sha": fork, "ref": "main"}, "head": {"sha": proposed}}});
+    finds_only_mine(&github(&runner("fork"), "pull_request_target", &event));
+
+    // A force push of the default branch replaces a tip that has the same record.
+    let replaced = repo.git(&format!("commit-tree -m replaced -p {fork} {target}^{{tree}}"));
+    let event = json!({"before": replaced, "ref": "refs/heads/main", "repository": {"default_branch": "main"}});
+    github(&runner("forced"), "push", &event).expect("check --ci", &[]);
+}
+
+#[test]
+fn an_absent_lfs_object_is_fetched() {
+    let repo = Repo::new();
+    if repo.sh("git lfs install --local").status != 0 {
+        return say_skipped("fetching an LFS object needs git-lfs");
+    }
+    repo.git("lfs track '*.jsonl'");
+    repo.write("a.jsonl", old(1)).commit();
+    repo.write("a.jsonl", old(1) + &old(2)).commit();
+    let runner = repo.clone_to("runner", "").with("GIT_LFS_SKIP_SMUDGE", "1");
+    runner.with("GIT_NO_LAZY_FETCH", "1").expect("audit", &[UNREADABLE]);
+    assert_eq!(runner.expect("check --base HEAD~1", &[EMITTED])[0]["line"], 2);
+    assert!(!runner.path.join(".git/hooks/pre-push").exists());
 }
 
 #[test]

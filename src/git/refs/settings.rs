@@ -67,7 +67,7 @@ fn hash_kind(git: &Repository) -> Kind {
 
 fn large_files(git: &Repository, config: &Config) -> LargeFiles {
     let lfs = config.get_path("lfs.storage").unwrap_or_else(|_| "lfs".into());
-    LargeFiles::new(git.commondir(), &lfs)
+    LargeFiles::new(git.workdir().unwrap_or(git.path()), git.commondir(), &lfs)
 }
 
 fn default_excludes() -> Option<PathBuf> {

@@ -1,13 +1,19 @@
-//! The local stores of Git LFS and git-annex.
+//! The local stores of Git LFS and git-annex. An absent LFS object is fetched.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
+use super::promisor::is_fetching_forbidden;
+use crate::git::command::run;
 use crate::input::{LfsPointer, StandIn, to_hex};
 
 pub struct LargeFiles {
+    /// Where to run `git lfs`: the work tree, which may hold its settings, or else the Git folder.
+    top: PathBuf,
     lfs_objects: PathBuf,
     annex_objects: PathBuf,
     /// Each key's folder. Listing them serves every layout that git-annex has used.
@@ -15,8 +21,9 @@ pub struct LargeFiles {
 }
 
 impl LargeFiles {
-    pub(in crate::git) fn new(git_dir: &Path, lfs_storage: &Path) -> Self {
+    pub(in crate::git) fn new(top: &Path, git_dir: &Path, lfs_storage: &Path) -> Self {
         Self {
+            top: top.to_owned(),
             lfs_objects: git_dir.join(lfs_storage).join("objects"),
             annex_objects: git_dir.join("annex/objects"),
             annexed: OnceLock::new(),
@@ -26,7 +33,10 @@ impl LargeFiles {
     /// A file of the wrong size is a broken download, and counts as absent.
     pub fn locate(&self, stand_in: &StandIn) -> Option<PathBuf> {
         match stand_in {
-            StandIn::Lfs(pointer) => self.lfs_object(pointer),
+            StandIn::Lfs(pointer) => self.lfs_object(pointer).or_else(|| {
+                self.download(pointer).ok()?;
+                self.lfs_object(pointer)
+            }),
             StandIn::Annex(key) => self.annex_object(key),
             StandIn::GitCrypt => None,
         }
@@ -36,6 +46,28 @@ impl LargeFiles {
         let hash = to_hex(&pointer.sha256);
         let file = self.lfs_objects.join(&hash[..2]).join(&hash[2..4]).join(&hash);
         (file.metadata().ok()?.len() == pointer.size).then_some(file)
+    }
+
+    /// `git lfs smudge` is the one command that fetches a single object by its pointer.
+    fn download(&self, pointer: &LfsPointer) -> io::Result<()> {
+        if is_fetching_forbidden() {
+            return Ok(());
+        }
+        // git-lfs installs its hooks whenever it runs, and a check must leave the user's alone.
+        let scratch = tempfile::tempdir()?;
+        let mut hooks = OsString::from("core.hooksPath=");
+        hooks.push(scratch.path());
+        let mut git = Command::new("git");
+        git.current_dir(&self.top).env_remove("GIT_LFS_SKIP_SMUDGE").stdout(Stdio::null());
+        git.arg("-c").arg(hooks).args([
+            "-c",
+            "lfs.fetchinclude=",
+            "-c",
+            "lfs.fetchexclude=",
+            "lfs",
+            "smudge",
+        ]);
+        run(&mut git, pointer.to_string().as_bytes()).map(drop)
     }
 
     fn annex_object(&self, key: &str) -> Option<PathBuf> {
