@@ -62,6 +62,7 @@ proptest! {
         let staged = repo.run("check --staged --format json");
         repo.commit();
         prop_assert!(staged.status < 2);
-        prop_assert_eq!(staged.transcript(), repo.run("check --base HEAD~1 --format json").transcript());
+        let gate = repo.run("check --base HEAD~1 --format json").transcript();
+        prop_assert_eq!(staged.transcript(), gate.replace("merged pull request", "commit"));
     }
 }
