@@ -111,8 +111,8 @@ pub enum Subject {
 /// What is left of a record without its retired field.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Remainder {
-    /// The position of the field among the retired ones.
-    pub field: usize,
+    /// The position of its rule among the retirements.
+    pub rule: usize,
     pub digest: Digest,
 }
 

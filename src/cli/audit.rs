@@ -1,13 +1,16 @@
 //! `audit`: one commit, or history.
 
+use bstr::ByteSlice;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::output::Reporting;
 use super::{Global, Status};
-use crate::engine;
+use crate::disk::Disk;
+use crate::engine::{self, Note};
 use crate::error::Result;
 use crate::git::{Repo, Snapshot};
 use crate::policy::{Baseline, Policy};
+use crate::settings::Files;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -23,19 +26,32 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
     let repo = Repo::open()?;
-    let outcome = if args.history {
-        let range = repo.range(&args.revision)?;
-        let policy = Policy::read(
-            &Snapshot::of_commit(&repo.objects, range.tips[0])?,
-            global.config()?.as_ref(),
-        )?;
-        engine::history(&repo, &range, &policy, &progress_bar())?
-    } else {
-        let snapshot = Snapshot::of_commit(&repo.objects, repo.resolve(&args.revision)?)?;
-        let policy = Policy::read(&snapshot, global.config()?.as_ref())?;
-        engine::audit(&snapshot, &policy, &Baseline::read(&snapshot)?)?
+    let range = args.history.then(|| repo.range(&args.revision)).transpose()?;
+    let tip =
+        range.as_ref().map_or_else(|| repo.resolve(&args.revision), |range| Ok(range.tips[0]))?;
+    let snapshot = Snapshot::of_commit(&repo.objects, tip)?;
+    let policy = Policy::read(&snapshot, global.config()?.as_ref())?;
+    let mut outcome = match &range {
+        Some(range) => engine::history(&repo, range, &policy, &progress_bar())?,
+        None => engine::audit(&snapshot, &policy, &Baseline::read(&snapshot)?)?,
     };
+    if let Ok(root) = repo.work_tree()
+        && global.config.is_none()
+    {
+        outcome.notes.extend(differs_on_disk(&Disk::around(root)?, &snapshot, &policy));
+    }
     args.reporting.finish(outcome, global)
+}
+
+/// Someone who has just edited a rule would take the audit for its verdict.
+fn differs_on_disk(disk: &Disk, snapshot: &Snapshot, policy: &Policy) -> Option<Note> {
+    let text = |files: &dyn Files, path: &[u8]| {
+        files.read(path).ok().flatten().map(|bytes| bytes.replace("\r\n", "\n"))
+    };
+    let path = policy.files().into_iter().find(|path| text(disk, path) != text(snapshot, path))?;
+    Some(Note::new(format!(
+        "{path} on disk is not the one that this audit read from the commit. `driftgate check` reads the disk"
+    )))
 }
 
 /// It draws only where standard error is a terminal.

@@ -1,111 +1,110 @@
-//! `explain` and `rules`. The test writes the reference page from the same words.
+//! `explain`. The test writes the reference page from the same words.
 
-use super::Global;
-use super::output::print;
+use super::output::{fill, print};
+use super::{Global, rules};
 use crate::disk::Disk;
 use crate::error::{Error, Result};
-use crate::escape::terminal;
 use crate::finding::Code;
-use crate::policy::Policy;
+use crate::policy::{Policy, config};
 use crate::rules::vocabulary::{Token, Vocabulary};
 use crate::settings::nearest;
 
-const WIDTH: usize = 88;
-
-pub(super) fn list_rules(global: &Global) -> Result<()> {
+pub(super) fn run(name: &str, global: &Global) -> Result<()> {
     let policy = global.policy(&Disk::discover()?)?;
-    let width = policy.rules.codes.iter().map(|code| code.name.len()).fold(0, usize::max).min(80);
-    print(|out| {
-        policy.rules.codes.iter().try_for_each(|code| {
-            writeln!(
-                out,
-                "{:width$}  {:7}  {}",
-                code.name,
-                code.severity.as_str(),
-                terminal(&code.summary)
-            )
-        })
-    })
-}
-
-pub(super) fn explain(name: &str, global: &Global) -> Result<()> {
-    let policy = global.policy(&Disk::discover()?)?;
-    let tokens = || {
-        policy
-            .rules
-            .vocabularies
-            .iter()
-            .flat_map(|rule| rule.tokens.iter().map(move |token| (rule, token)))
-    };
-    let mut paragraphs = Vec::new();
-    for (vocabulary, token) in tokens() {
-        if token.name == name {
-            paragraphs.extend(describe_token(vocabulary, token));
-        } else if vocabulary.id == name || !name.is_empty() && token.meaning.category == name {
-            paragraphs.push(describe_token(vocabulary, token).join(" "));
+    let mut paragraphs = of_tokens(&policy, name);
+    paragraphs.extend(of_codes(&policy, name));
+    for rule in &policy.rules.retired {
+        if let Some(help) = rule.help_for(name).filter(|_| rule.info.id != name) {
+            paragraphs
+                .push(format!("`{name}` is a retired field, under the rule {}.", rule.info.id));
+            paragraphs.extend(of_rule(&policy, &rule.info.id));
+            paragraphs.push(format!("What to do: {help}"));
         }
     }
+    if paragraphs.is_empty() {
+        paragraphs = of_setting(name);
+    }
+    if paragraphs.is_empty() {
+        return Err(unknown(&policy, name));
+    }
+    let filled: Vec<_> = paragraphs.iter().map(|text| fill(text, "")).collect();
+    print(|out| writeln!(out, "{}", filled.join("\n\n")))
+}
+
+fn tokens(policy: &Policy) -> impl Iterator<Item = (&Vocabulary, &Token)> {
+    policy
+        .rules
+        .vocabularies
+        .iter()
+        .flat_map(|rule| rule.tokens.iter().map(move |token| (rule, token)))
+}
+
+/// `name` is a token, a vocabulary or a category.
+fn of_tokens(policy: &Policy, name: &str) -> Vec<String> {
+    let mut paragraphs = Vec::new();
+    for (vocabulary, token) in tokens(policy) {
+        if token.name == name {
+            paragraphs.extend(vocabulary.describe(token));
+        } else if vocabulary.info.id == name || !name.is_empty() && token.meaning.category == name {
+            paragraphs.push(vocabulary.describe(token).join(" "));
+        }
+    }
+    paragraphs
+}
+
+/// `name` is a code or a rule.
+fn of_codes(policy: &Policy, name: &str) -> Vec<String> {
     let codes: Vec<_> = policy.rules.codes.iter().filter(|code| code.is_named(name)).collect();
+    let mut paragraphs = Vec::new();
     for code in &codes {
         paragraphs.push(format!("{} ({})", code.name, code.severity.as_str()));
         paragraphs.extend(describe_code(code));
     }
-    paragraphs.extend(codes.first().and_then(|code| about(&policy, code.rule())));
-    if paragraphs.is_empty() {
-        let names = policy
-            .rules
-            .codes
-            .iter()
-            .map(|code| code.name.as_str())
-            .chain(tokens().map(|(_, token)| token.name.as_str()));
-        let ending = format!("/{name}");
-        let by_ending = policy
-            .rules
-            .codes
-            .iter()
-            .map(|code| code.name.as_str())
-            .find(|code| code.ends_with(&ending));
-        let closest = by_ending.or_else(|| nearest(name, names)).unwrap_or_default();
-        return Err(Error::usage(
-            format!("`{name}` is not a code, a rule or a token"),
-            format!("The nearest is `{closest}`. `driftgate rules` lists the codes."),
-        ));
-    }
-    let options =
-        textwrap::Options::new(WIDTH).word_splitter(textwrap::WordSplitter::NoHyphenation);
-    let filled: Vec<_> =
-        paragraphs.iter().map(|text| textwrap::fill(&terminal(text), &options)).collect();
-    print(|out| writeln!(out, "{}", filled.join("\n\n")))
+    paragraphs.extend(codes.first().into_iter().flat_map(|code| of_rule(policy, code.rule())));
+    paragraphs
+}
+
+fn of_rule(policy: &Policy, id: &str) -> Vec<String> {
+    rules::describe(policy, id).into_iter().chain(about(policy, id)).collect()
+}
+
+/// `name` is a key of the configuration.
+fn of_setting(name: &str) -> Vec<String> {
+    let schema = config::schema();
+    let tables = ["Retired", "Vocabulary", "Loader", "Allow", "Frozen"].into_iter();
+    let tables = tables
+        .map(|table| (format!("`[[{}]]`", table.to_lowercase()), &schema["definitions"][table]));
+    let describe = |(place, table): (String, &serde_json::Value)| {
+        Some(format!("`{name}` in {place}: {}", table["properties"][name]["description"].as_str()?))
+    };
+    [("driftgate.toml".to_owned(), &schema)]
+        .into_iter()
+        .chain(tables)
+        .filter_map(describe)
+        .collect()
+}
+
+fn unknown(policy: &Policy, name: &str) -> Error {
+    let codes = || policy.rules.codes.iter().map(|code| code.name.as_str());
+    let fields = policy.rules.retired.iter().flat_map(|rule| rule.names());
+    let names = codes().chain(fields).chain(tokens(policy).map(|(_, token)| token.name.as_str()));
+    let ending = format!("/{name}");
+    let closest = codes().find(|code| code.ends_with(&ending)).or_else(|| nearest(name, names));
+    Error::usage(
+        format!("`{name}` is not a code, a rule, a field, a token or a setting"),
+        format!(
+            "The nearest is `{}`. `driftgate rules` lists the codes.",
+            closest.unwrap_or_default()
+        ),
+    )
 }
 
 fn describe_code(code: &Code) -> [String; 2] {
     [format!("{} {}", code.summary, code.detail), format!("What to do: {}", code.help)]
 }
 
-fn describe_token(vocabulary: &Vocabulary, token: &Token) -> Vec<String> {
-    let meaning = &token.meaning;
-    let mut category = format!("{}.", meaning.category);
-    category.extend(vocabulary.categories.get(&meaning.category).map(|sense| format!(" {sense}")));
-    let parts = [
-        ("Category", &meaning.category, &category),
-        ("Fires when", &meaning.summary, &meaning.summary),
-        ("Next step", &meaning.fix, &meaning.fix),
-    ];
-    let parts = parts
-        .into_iter()
-        .filter(|(_, given, _)| !given.is_empty())
-        .map(|(title, _, text)| format!("{title}: {text}"));
-    [format!("{} is a token of the {} vocabulary.", token.name, vocabulary.id)]
-        .into_iter()
-        .chain(parts)
-        .collect()
-}
-
 fn about(policy: &Policy, id: &str) -> Option<String> {
-    let retired = policy.rules.retired.iter().map(|rule| (&rule.id, &rule.about));
-    let mut rules =
-        retired.chain(policy.rules.vocabularies.iter().map(|rule| (&rule.id, &rule.about)));
-    rules.find(|(own, _)| *own == id)?.1.clone()
+    policy.rules.infos().find(|info| info.id == id)?.about.clone()
 }
 
 #[cfg(test)]
@@ -124,7 +123,7 @@ mod tests {
             let _ = writeln!(page, "\n## {id}");
             page.extend(about(policy, id).map(|about| format!("\n{about}\n")));
             for vocabulary in
-                policy.rules.vocabularies.iter().filter(|vocabulary| vocabulary.id == id)
+                policy.rules.vocabularies.iter().filter(|vocabulary| vocabulary.info.id == id)
             {
                 page += "\n| Token | Category | Summary | Fix |\n|---|---|---|---|\n";
                 for Token { name, meaning, .. } in &vocabulary.tokens {

@@ -49,8 +49,9 @@ pub(super) fn run(global: &Global) -> Result<()> {
         .map_or(Ok(Snapshot::empty(objects)), |head| Snapshot::of_commit(objects, head))?;
     let findings = audit(&head, &policy, &baseline)?.findings;
 
-    let is_retired =
-        |finding: &&Finding| policy.rules.retired.iter().any(|rule| rule.id == finding.code.rule());
+    let is_retired = |finding: &&Finding| {
+        policy.rules.retired.iter().any(|rule| rule.info.id == finding.code.rule())
+    };
     let (accepted, others): (Vec<_>, Vec<_>) = findings.iter().partition(is_retired);
     save_baseline(&disk, &baseline.with(accepted.iter().copied()))?;
     print(|out| {

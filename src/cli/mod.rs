@@ -11,6 +11,7 @@ mod hook_script;
 mod init;
 mod install;
 mod output;
+mod rules;
 mod save;
 
 use std::path::PathBuf;
@@ -80,12 +81,12 @@ enum Command {
     Freeze(freeze::Args),
     /// Install the Git hooks, where there is no hook manager
     Install(install::Args),
-    /// Describe a code, a rule or a token
+    /// Describe a code, a rule, a field, a token or a setting
     Explain {
-        #[arg(value_name = "CODE-OR-TOKEN")]
+        #[arg(value_name = "NAME")]
         name: String,
     },
-    /// List the active codes and their severities
+    /// List the active rules, with their scopes, sources and codes
     Rules,
     /// Print the JSON Schema of driftgate.toml
     Schema,
@@ -118,8 +119,8 @@ fn dispatch(command: Command, global: &Global) -> Result<Status> {
         Command::Accept(args) => accept::run(&args, global),
         Command::Freeze(args) => freeze::run(&args, global),
         Command::Install(args) => install::run(&args),
-        Command::Explain { name } => explain::explain(&name, global),
-        Command::Rules => explain::list_rules(global),
+        Command::Explain { name } => explain::run(&name, global),
+        Command::Rules => rules::run(global),
         Command::Schema => print(|out| writeln!(out, "{:#}", config::schema())),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe.

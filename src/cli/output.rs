@@ -71,3 +71,14 @@ pub(super) fn print_error(error: &Error, color: Color) {
     // With standard error closed, the exit status is all that can be said.
     let _ = report::write_error(&mut io::stderr(), error, color.style(&io::stderr()));
 }
+
+/// A paragraph as wide as the terminal, or 80 columns. No word is broken, and its text stays text.
+pub(super) fn fill(text: &str, indent: &str) -> String {
+    let stdout = io::stdout();
+    let width = if stdout.is_terminal() { Style::of(&stdout, false).width.min(100) } else { 80 };
+    report::wrap(&text.replace('\n', " "), width - indent.len())
+        .lines()
+        .map(|line| format!("{indent}{line}"))
+        .collect::<Vec<_>>()
+        .join("\n")
+}

@@ -20,6 +20,10 @@ pub fn audit(snapshot: &Snapshot, policy: &Policy, baseline: &Baseline) -> Resul
     let listing = Listing::of(snapshot, policy, &|_| true)?;
     let mut findings = listing.judged(policy)?;
     let mut notes = unused_allows(policy, &findings);
+    notes.extend(policy.rules.idle.iter().map(|idle| Note {
+        message: idle.why.clone(),
+        citation: Some(idle.origin.cite("no effect")),
+    }));
     notes.extend(unused_lines(baseline, &findings));
     waive_all(baseline, &mut findings);
     Ok(Outcome { notes, ..Outcome::new(Mode::Audit, findings, listing.files.len()) })

@@ -5,18 +5,33 @@ use std::sync::Arc;
 use super::config::Allow;
 use crate::error::Result;
 use crate::finding::Finding;
-use crate::settings::{Origin, Patterns, SettingsFile};
+use crate::settings::{Day, Idle, Origin, Patterns, SettingsFile};
 
 #[derive(Debug)]
 pub struct Allows {
+    /// Those that have not ended.
     pub entries: Vec<Allow>,
     paths: Patterns,
 }
 
 impl Allows {
-    pub(super) fn new(file: &Arc<SettingsFile>, entries: Vec<Allow>) -> Result<Self> {
-        for allow in &entries {
+    pub(super) fn new(
+        file: &Arc<SettingsFile>,
+        written: Vec<Allow>,
+        idle: &mut Vec<Idle>,
+    ) -> Result<Self> {
+        let mut entries = Vec::new();
+        for allow in written {
             file.non_blank("reason", &allow.reason)?;
+            match allow.until.as_ref().map(|until| Day::read(file, "until", until)).transpose()? {
+                Some(Day { is_over: true, date, origin }) => {
+                    idle.push(Idle {
+                        why: format!("this `[[allow]]` ended on {date}, so it can be removed"),
+                        origin,
+                    });
+                }
+                _ => entries.push(allow),
+            }
         }
         Ok(Self { paths: Patterns::new(file, entries.iter().map(|allow| &allow.path))?, entries })
     }

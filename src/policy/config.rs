@@ -35,7 +35,7 @@ pub struct Config {
     /// Findings to waive.
     #[schemars(with = "Option<Vec<Allow>>")]
     pub allow: Vec<Allow>,
-    /// Files accepted as history, and protected. `driftgate freeze` writes these.
+    /// Files that may not change, and whose findings are waived. `driftgate freeze` writes these.
     #[schemars(with = "Option<Vec<Frozen>>")]
     pub frozen: Option<Spanned<Vec<Frozen>>>,
     /// Fields that new output must not carry.
@@ -64,6 +64,9 @@ pub struct Allow {
     /// Why these findings are acceptable.
     #[schemars(with = "String")]
     pub reason: Text,
+    /// A date. The entry waives through that day (UTC).
+    #[schemars(with = "Option<String>")]
+    pub until: Option<Spanned<toml::Value>>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -9,10 +9,11 @@ use toml::Spanned;
 use super::config::{Config, Frozen};
 use super::{Allows, BASELINE_NAME, Pin, Policy, Scope};
 use crate::error::{ErrorKind, Result};
+use crate::finding::Code;
 use crate::input::is_plain_toml;
 use crate::rules::{RuleFile, RuleSet, require_known};
 use crate::settings::{
-    CONFIG_NAME, Files, NoFiles, Patterns, SettingsFile, Text, fixed_start, missing_file,
+    CONFIG_NAME, Files, Idle, NoFiles, Patterns, SettingsFile, Text, fixed_start, missing_file,
 };
 
 impl Policy {
@@ -39,16 +40,27 @@ impl Policy {
                 .collect(),
         };
 
-        let rules = RuleSet::load(own_rules, &config.severity, files)?;
+        let mut rules = RuleSet::load(own_rules, &config.severity, files)?;
         for name in config.severity.keys().chain(config.allow.iter().map(|allow| &allow.code)) {
             require_known(&rules.codes, name.get_ref())
                 .map_err(|error| error.at(file.origin(name).cite("here")))?;
         }
+        for (name, severity) in &config.severity {
+            let is_unused =
+                |code: &Arc<Code>| code.name == *name.get_ref() && code.severity != *severity;
+            if rules.codes.iter().any(is_unused) {
+                let why = format!(
+                    "`{}` stays off, as its rule has no `evidence = true` or no `prefix`",
+                    name.get_ref()
+                );
+                rules.idle.push(Idle { why, origin: file.origin(name) });
+            }
+        }
         Ok(Self {
+            allows: Allows::new(&file, config.allow, &mut rules.idle)?,
             rules,
             scope,
             root: None,
-            allows: Allows::new(&file, config.allow)?,
             pins: pins(&file, &config.frozen.map(Spanned::into_inner).unwrap_or_default())?,
             severities: config
                 .severity

@@ -9,7 +9,7 @@ mod load;
 mod pin;
 mod scope;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use bstr::{BString, ByteSlice};
@@ -41,6 +41,11 @@ impl Policy {
     /// Whether a change to this file could change the policy or the baseline.
     pub(crate) fn depends_on(&self, path: &[u8]) -> bool {
         self.scope.could_be_settings(path) || self.rules.sources.contains(path.as_bstr())
+    }
+
+    /// The files that it was read from, or would be if they existed.
+    pub(crate) fn files(&self) -> BTreeSet<&BString> {
+        self.scope.settings_files.iter().chain(&self.rules.sources).collect()
     }
 
     pub(crate) fn pin_of(&self, path: &[u8]) -> Option<&Pin> {

@@ -33,6 +33,10 @@ impl Style {
         }
     }
 
+    fn wrap_help(self, help: &str) -> String {
+        wrap(help, self.width - "  help: ".len())
+    }
+
     fn draw(self, out: &mut dyn Write, panel: &Panel) -> io::Result<()> {
         let theme = if self.has_color {
             GraphicalTheme::unicode()
@@ -65,7 +69,7 @@ pub(super) fn write_finding(
         code: Some(finding.code.name.clone()),
         severity: super::level(finding, [Severity::Error, Severity::Warning, Severity::Advice]),
         message,
-        help: help.map(|help| wrap(help, style)),
+        help: help.map(|help| style.wrap_help(help)),
         window: None,
         related: None,
     };
@@ -100,7 +104,7 @@ pub fn write_error(out: &mut dyn Write, error: &Error, style: Style) -> io::Resu
     style.draw(
         out,
         &Panel {
-            help: Some(wrap(&error.remedy, style)),
+            help: Some(style.wrap_help(&error.remedy)),
             ..Panel::plain(Severity::Error, &error.cause, window)
         },
     )
@@ -108,9 +112,9 @@ pub fn write_error(out: &mut dyn Write, error: &Error, style: Style) -> io::Resu
 
 /// A code span stays on one line, so that it can be copied. No line starts with `::`, which a CI
 /// runner would obey.
-fn wrap(help: &str, style: Style) -> String {
+pub fn wrap(help: &str, width: usize) -> String {
     const KEPT_SPACE: &str = "\u{a0}";
-    let options = textwrap::Options::new(style.width - "  help: ".len()).break_words(false);
+    let options = textwrap::Options::new(width).break_words(false);
     let options = options
         .word_separator(textwrap::WordSeparator::AsciiSpace)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);

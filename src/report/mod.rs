@@ -13,7 +13,7 @@ mod summary;
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-pub use self::draw::{Style, write_error};
+pub use self::draw::{Style, wrap, write_error};
 pub use self::short::line as short_line;
 pub use self::summary::count;
 use crate::digest::{combine, digest_bytes};

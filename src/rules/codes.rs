@@ -7,6 +7,15 @@ use crate::error::{Error, Result};
 use crate::finding::{Code, Severity};
 use crate::settings::{SettingsFile, Text, nearest};
 
+/// What a rule's own settings make of one of its codes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    InForce,
+    /// A warning, unless `[severity]` says otherwise.
+    InGracePeriod,
+    Unused,
+}
+
 pub struct Registry<'a> {
     templates: &'a BTreeMap<String, Code>,
     severities: &'a BTreeMap<Text, Severity>,
@@ -39,6 +48,16 @@ impl<'a> Registry<'a> {
 
     /// `fills` pairs each `{name}` of the wording with its text.
     pub fn code(&mut self, id: &str, check: &str, fills: &[(&str, &str)]) -> Result<Arc<Code>> {
+        self.code_as(Standing::InForce, id, check, fills)
+    }
+
+    pub fn code_as(
+        &mut self,
+        standing: Standing,
+        id: &str,
+        check: &str,
+        fills: &[(&str, &str)],
+    ) -> Result<Arc<Code>> {
         let template = self.templates.get(check).ok_or_else(|| {
             Error::config(format!("rules/defaults.toml lacks `{check}`"), "Reinstall driftgate.")
         })?;
@@ -50,7 +69,11 @@ impl<'a> Registry<'a> {
         let name = format!("{id}/{check}");
         let configured = self.severities.get(name.as_str()).or_else(|| self.severities.get(id));
         let code = Arc::new(Code {
-            severity: configured.copied().unwrap_or(template.severity),
+            severity: match standing {
+                Standing::InForce => configured.copied().unwrap_or(template.severity),
+                Standing::InGracePeriod => configured.copied().unwrap_or(Severity::Warning),
+                Standing::Unused => Severity::Off,
+            },
             name,
             summary: fill(&template.summary),
             detail: fill(&template.detail),

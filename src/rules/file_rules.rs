@@ -1,10 +1,13 @@
 //! The rules as they apply to one file. This is where the traversal meets each kind of rule.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 
 use super::loader::Loader;
+use super::retired::Retired;
+use super::selection::Selection;
 use super::traversal::{Cursor, Sink, Unparsed, Visitor, escapes_of, traverse};
 use super::vocabulary::Vocabulary;
 use super::words::exact_words;
@@ -12,18 +15,20 @@ use super::{Match, RuleSet, Scanner, retired, vocabulary};
 use crate::digest::digest_without_spaces;
 use crate::finding::{Severity, Subject};
 use crate::input::{Chunk, FileKind, Unread, file_name, or_exclude};
+use crate::settings::CONFIG_NAME;
 use crate::syntax::{Problem, Value};
 
 /// How many layers of escapes are undone in text that does not parse.
 const ESCAPE_LAYERS: usize = 8;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct FileRules<'a> {
     pub(super) rules: &'a RuleSet,
     pub(super) path: &'a [u8],
     pub(super) kind: FileKind,
     pub(super) loader: Option<&'a Loader>,
     pub(super) keeps_remainders: bool,
+    selection: Arc<Selection>,
 }
 
 /// All that a path contributes to a file's findings. Equal content under equal keys has equal findings.
@@ -31,37 +36,67 @@ pub struct FileRules<'a> {
 pub struct ScanKey {
     kind: FileKind,
     loader: Option<usize>,
+    selection: usize,
+    is_stray_config: bool,
 }
 
 impl RuleSet {
     pub fn for_file<'a>(&'a self, path: &'a [u8]) -> FileRules<'a> {
         let loader = self.loaders.iter().find(|loader| loader.reads(file_name(path)));
-        FileRules { rules: self, path, kind: FileKind::of(path), loader, keeps_remainders: false }
+        FileRules {
+            rules: self,
+            path,
+            kind: FileKind::of(path),
+            loader,
+            keeps_remainders: false,
+            selection: self.select(path),
+        }
     }
 }
 
 impl<'a> FileRules<'a> {
     /// Also works out what each record would be if it were stripped. Only a base needs that.
-    pub fn with_remainders(self) -> Self {
-        Self { keeps_remainders: true, ..self }
+    pub fn with_remainders(&self) -> Self {
+        Self { keeps_remainders: true, ..self.clone() }
     }
 
     pub fn key(&self) -> ScanKey {
         let loader = self.loader.and_then(|loader| self.rules.loaders.element_offset(loader));
-        ScanKey { kind: self.kind, loader }
+        ScanKey {
+            kind: self.kind,
+            loader,
+            selection: self.selection.number,
+            is_stray_config: self.is_stray_config(),
+        }
+    }
+
+    /// Each with its position among all of them.
+    pub(super) fn retired(&self) -> impl Iterator<Item = (usize, &'a Retired)> {
+        let rules = &self.rules.retired;
+        self.selection.rules.retired.iter().map(move |position| (*position, &rules[*position]))
+    }
+
+    pub fn vocabularies(&self) -> impl Iterator<Item = &'a Vocabulary> {
+        let rules = &self.rules.vocabularies;
+        self.selection.rules.vocabularies.iter().map(move |position| &rules[*position])
+    }
+
+    /// The configuration and its rule files are never checked, so a file of that name here is neither.
+    fn is_stray_config(&self) -> bool {
+        file_name(self.path) == CONFIG_NAME.as_bytes()
     }
 
     pub(super) fn vocabulary_of(&self, text: &[u8]) -> Option<&'a Vocabulary> {
-        Vocabulary::owning(&self.rules.vocabularies, text)
+        Vocabulary::owning(self.vocabularies(), text)
     }
 
     /// A stricter test than the prefilter: the text holds one of the rules' words, however escaped.
     fn has_word(&self, text: &[u8]) -> bool {
-        let RuleSet { retired, vocabularies, .. } = self.rules;
         let mut text = Cow::Borrowed(text);
         for _ in 0..ESCAPE_LAYERS {
-            if exact_words(retired, vocabularies).any(|word| text.contains_str(word))
-                || vocabularies.iter().any(|vocabulary| vocabulary.is_mentioned_in(&text))
+            if exact_words(self.retired().map(|(_, rule)| rule), self.vocabularies())
+                .any(|word| text.contains_str(word))
+                || self.vocabularies().any(|vocabulary| vocabulary.is_mentioned_in(&text))
             {
                 return true;
             }
@@ -138,6 +173,17 @@ impl Scanner for FileRules<'_> {
         }
         let Sink { mut matches, examples, unparsed } = traverse(self, self.kind, chunk);
         matches.extend(examples.into_iter().filter_map(|found| self.as_example(found)));
+        if self.is_stray_config() {
+            let message =
+                format!("only the {CONFIG_NAME} at the root is read, so this one has no effect");
+            matches.push(Match::new(
+                &self.rules.ignored,
+                0..0,
+                b"",
+                digest_without_spaces(chunk.text()),
+                message,
+            ));
+        }
         if let Some(loader) = self.loader.filter(|_| unparsed.is_empty()) {
             matches.extend(loader.check_file(chunk));
         }
@@ -167,7 +213,7 @@ impl Visitor for FileRules<'_> {
     type State = DocumentState;
 
     fn next_word(&self, text: &[u8], start: usize) -> Option<usize> {
-        self.rules.words.find(text, start)
+        self.selection.words.find(text, start)
     }
 
     fn needs_every_file(&self) -> bool {

@@ -5,16 +5,19 @@ use std::sync::Arc;
 
 use bstr::BString;
 use serde::Deserialize;
+use toml::Spanned;
 
 use super::RuleSet;
 use super::codes::Registry;
+use super::info::{Paths, RuleInfo};
 use super::loader::{Loader, LoaderSettings};
 use super::retired::{Retired, RetiredSettings};
+use super::selection::Selections;
+use super::source::Source;
 use super::vocabulary::{Extensions, Vocabulary, VocabularySettings};
-use super::words::Words;
 use crate::error::Result;
 use crate::finding::{Code, Severity};
-use crate::settings::{Files, SettingsFile, Text, missing_file, unrooted};
+use crate::settings::{Files, Idle, Origin, SettingsFile, Text, missing_file, unrooted};
 
 macro_rules! embedded {
     ($name:literal) => {
@@ -53,23 +56,47 @@ pub(super) struct Defaults {
 pub(super) struct Context<'a> {
     pub registry: Registry<'a>,
     pub defaults: &'a Defaults,
+    pub loaders: Vec<Loader>,
+    pub idle: Vec<Idle>,
+    is_built_in: bool,
     files: &'a dyn Files,
     sources: HashSet<BString>,
 }
 
 impl Context<'_> {
     /// Reads the file at `path`, which the `source` setting of a rule names.
-    pub fn read_source(
-        &mut self,
-        file: &Arc<SettingsFile>,
-        source: &Text,
-        path: &str,
-    ) -> Result<Arc<SettingsFile>> {
+    pub fn read_source(&mut self, setting: Origin, path: &str) -> Result<Source> {
         let path = unrooted(path);
-        let missing = || missing_file(&file.origin(source), format!("there is no file `{path}`"));
+        let missing = || missing_file(&setting, format!("there is no file `{path}`"));
         let bytes = self.files.read(path.as_bytes())?.ok_or_else(missing)?;
         self.sources.insert(path.into());
-        Ok(SettingsFile::new(path, &bytes))
+        Ok(Source { file: SettingsFile::new(path, &bytes), setting })
+    }
+
+    pub fn info(
+        &mut self,
+        file: &Arc<SettingsFile>,
+        id: &Text,
+        about: Option<String>,
+        source: Option<&Text>,
+        paths: Option<&Spanned<Vec<Text>>>,
+    ) -> Result<RuleInfo> {
+        Ok(RuleInfo {
+            id: self.registry.claim_id(file, id)?,
+            about,
+            origin: (!self.is_built_in).then(|| file.origin(id)),
+            source: source.map(|source| source.get_ref().clone()),
+            paths: paths.map(|paths| Paths::new(file, paths)).transpose()?,
+        })
+    }
+}
+
+impl RuleFile {
+    fn ids(&self) -> impl Iterator<Item = &Text> {
+        let retired = self.retired.iter().map(|rule| &rule.id);
+        retired
+            .chain(self.vocabulary.iter().map(|rule| &rule.id))
+            .chain(self.loader.iter().map(|rule| &rule.id))
     }
 }
 
@@ -80,20 +107,38 @@ impl RuleSet {
         files: &dyn Files,
     ) -> Result<Self> {
         let defaults: Defaults = SettingsFile::new(DEFAULTS.0, DEFAULTS.1).parse()?;
-        let registry = Registry::new(&defaults.codes, severities);
-        let mut context = Context { registry, defaults: &defaults, files, sources: HashSet::new() };
+        let mut context = Context {
+            registry: Registry::new(&defaults.codes, severities),
+            defaults: &defaults,
+            loaders: Vec::new(),
+            idle: Vec::new(),
+            is_built_in: true,
+            files,
+            sources: HashSet::new(),
+        };
+        // Each built-in file has one rule, which a user's rule with the same id replaces.
+        let own_ids: HashSet<_> = own.iter().flat_map(|(_, rules)| rules.ids()).collect();
+        let mut all = built_in()?;
+        all.retain(|(_, rules)| !rules.ids().any(|id| own_ids.contains(id)));
+        let built_in_files = all.len();
+        all.extend(own);
 
-        let (mut retired, mut vocabularies, mut loaders) = (Vec::new(), Vec::new(), Vec::new());
+        // Loaders come first, as a vocabulary may take in the tokens that one declares.
+        for (file, rules) in &mut all {
+            for settings in std::mem::take(&mut rules.loader) {
+                context.loaders.push(Loader::new(file, settings, &mut context.registry)?);
+            }
+        }
+        let loader_codes = context.registry.codes.len();
+        let (mut retired, mut vocabularies) = (Vec::new(), Vec::new());
         let mut extensions = Vec::new();
-        for (file, rules) in built_in()?.into_iter().chain(own) {
+        for (position, (file, rules)) in all.into_iter().enumerate() {
+            context.is_built_in = position < built_in_files;
             for settings in rules.retired {
-                retired.push(Retired::new(&file, settings, &retired, &mut context)?);
+                retired.push(Retired::new(&file, settings, &mut context)?);
             }
             for settings in rules.vocabulary {
                 vocabularies.push(Vocabulary::new(&file, settings, &vocabularies, &mut context)?);
-            }
-            for settings in rules.loader {
-                loaders.push(Loader::new(&file, settings, &mut context.registry)?);
             }
             extensions.push((file, rules.extend));
         }
@@ -102,18 +147,21 @@ impl RuleSet {
             Vocabulary::extend(&mut vocabularies, &file, tokens)?;
         }
 
-        let Context { mut registry, sources, .. } = context;
+        let Context { mut registry, loaders, sources, idle, .. } = context;
+        registry.codes.rotate_left(loader_codes);
         Ok(Self {
             example: registry.code("docs", "example", &[])?,
             frozen_changed: registry.code("frozen", "changed", &[])?,
             loosened: registry.code("policy", "loosened", &[])?,
+            ignored: registry.code("policy", "ignored", &[])?,
             unreadable: registry.code("input", "unreadable", &[])?,
             codes: registry.codes,
-            words: Words::new(&retired, &vocabularies),
             retired,
             vocabularies,
             loaders,
             sources,
+            idle,
+            selections: Selections::default(),
         })
     }
 }

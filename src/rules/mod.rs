@@ -2,10 +2,13 @@
 
 mod codes;
 mod file_rules;
+mod info;
 mod load;
 pub mod loader;
 mod matches;
 pub mod retired;
+mod selection;
+mod source;
 mod traversal;
 pub mod vocabulary;
 mod words;
@@ -19,14 +22,16 @@ use serde::Deserialize;
 
 pub use self::codes::require_known;
 pub use self::file_rules::{FileRules, ScanKey};
+pub use self::info::RuleInfo;
 pub use self::load::RuleFile;
 use self::loader::Loader;
 pub use self::matches::Match;
 use self::retired::Retired;
+use self::selection::Selections;
 use self::vocabulary::Vocabulary;
-use self::words::Words;
 use crate::finding::Code;
 use crate::input::{Chunk, FileKind, Unread};
+use crate::settings::{Idle, Origin};
 
 /// The built-in rules and the user's own, validated.
 #[derive(Debug)]
@@ -40,16 +45,42 @@ pub struct RuleSet {
     pub loosened: Arc<Code>,
     pub unreadable: Arc<Code>,
     example: Arc<Code>,
-    /// The files that rules read their tokens from.
+    pub ignored: Arc<Code>,
+    /// The files that rules read their fields and tokens from.
     pub sources: HashSet<BString>,
-    words: Words,
+    pub idle: Vec<Idle>,
+    selections: Selections,
 }
 
 impl RuleSet {
+    pub fn infos(&self) -> impl Iterator<Item = &RuleInfo> {
+        self.retired
+            .iter()
+            .map(|rule| &rule.info)
+            .chain(self.vocabularies.iter().map(|rule| &rule.info))
+    }
+
+    /// The setting of a rule that keeps it from failing the file at `path`.
+    pub fn leniency(&self, id: &str, path: &[u8]) -> Option<&Origin> {
+        let info = self.infos().find(|info| info.id == id)?;
+        let paths =
+            info.paths.as_ref().filter(|_| !info.applies_to(path)).map(|paths| &paths.origin);
+        let deadline = self
+            .retired
+            .iter()
+            .find(|rule| rule.info.id == id)
+            .and_then(|rule| rule.deadline.as_ref());
+        paths
+            .or(deadline.filter(|day| !day.is_over).map(|day| &day.origin))
+            .or(info.origin.as_ref())
+    }
+
     /// Gives each vocabulary the members that it has in a later version of the rules.
     pub fn adopt_members(&mut self, later: &Self) {
         for vocabulary in &mut self.vocabularies {
-            if let Some(later) = later.vocabularies.iter().find(|later| later.id == vocabulary.id) {
+            if let Some(later) =
+                later.vocabularies.iter().find(|later| later.info.id == vocabulary.info.id)
+            {
                 vocabulary.adopt_members(later);
             }
         }
@@ -58,7 +89,9 @@ impl RuleSet {
     /// The same rules, parsing and visiting everything. It shows that the search changes no finding.
     #[cfg(any(test, feature = "fuzzing"))]
     pub fn without_prefilter(self) -> Self {
-        Self { words: Words::everywhere(), ..self }
+        let mut selections = Selections::default();
+        selections.finds_words_everywhere = true;
+        Self { selections, ..self }
     }
 }
 

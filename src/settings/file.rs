@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::input::decode;
 use crate::location::{Citation, Locator, Span};
 
-/// A configuration file, a rule file or a vocabulary's source.
+/// A configuration file, a rule file or a rule's source.
 #[derive(Debug)]
 pub struct SettingsFile {
     pub path: BString,
@@ -61,6 +61,11 @@ impl Origin {
     pub fn cite(&self, label: &str) -> Citation {
         let location = Locator::new(self.file.text.as_bytes()).locate(self.span.clone());
         Citation { path: self.file.path.clone(), location, label: label.to_owned() }
+    }
+
+    /// `path:line`.
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.file.path, self.cite("").location.line)
     }
 
     pub fn error(&self, cause: impl Display, remedy: impl Display) -> Error {

@@ -1,10 +1,12 @@
 //! What rules and the configuration are written with: files, places in them, and path patterns.
 
+mod day;
 mod file;
 mod patterns;
 
 use bstr::BString;
 
+pub use self::day::Day;
 pub use self::file::{Origin, SettingsFile};
 pub use self::patterns::{Patterns, fixed_start, unrooted};
 use crate::error::{Error, Result};
@@ -13,6 +15,13 @@ pub const CONFIG_NAME: &str = "driftgate.toml";
 
 /// A string, with the place where it was written.
 pub type Text = toml::Spanned<String>;
+
+/// A setting that is valid, and has no effect as things stand.
+#[derive(Debug, Clone)]
+pub struct Idle {
+    pub why: String,
+    pub origin: Origin,
+}
 
 /// The disk, the index or a commit, as far as reading settings needs them.
 pub trait Files {

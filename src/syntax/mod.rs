@@ -5,6 +5,7 @@ mod digest;
 pub mod escape;
 pub mod json;
 pub mod markdown;
+pub mod pointer;
 pub mod text;
 pub mod toml;
 pub mod toml_version;

@@ -74,6 +74,7 @@ fn a_broken_configuration_can_be_mended() {
 #[test]
 fn each_mistake_is_labelled_on_its_line() {
     let repo = Repo::new();
+    repo.write("a.csv", "open,shipped").write("a.json", r#"{"a": [1]}"#);
     for (config, words) in [
         ("\nexclude = ['a[']", "invalid pattern"),
         ("\nrules = ['policy/*.toml']", "no `.toml` file matches"),
@@ -82,7 +83,31 @@ fn each_mistake_is_labelled_on_its_line() {
         ("\n[[allow]]\npath = 'a'\ncode = 'dos'", "missing field `reason`"),
         ("[[allow]]\nreason = ' '\npath = 'a'\ncode = 'dos'", "`reason` is blank"),
         ("[[frozen]]\nsha256 = 'abc'\npath = 'a'\nreason = 'r'", "64 hex digits"),
-        ("[[retired]]\nid = 'relay'\nfield = 'f'\nhelp = 'h'", "is taken"),
+        ("[[retired]]\nid = 'input'\nfield = 'f'\nhelp = 'h'", "is taken"),
+        ("[[retired]]\nfield = '/a'\nid = 'a'\nhelp = 'h'", "`pointer`"),
+        ("[[retired]]\npointer = 'a.b'\nid = 'a'\nhelp = 'h'", "not a JSON Pointer"),
+        ("[[retired]]\npointer = '/a/*'\nid = 'a'\nhelp = 'h'", "name of a key"),
+        ("[[retired]]\npointer = '/**/a'\nid = 'a'\nhelp = 'h'", "one whole key"),
+        ("[[retired]]\npointer = '/a'\nfield = 'a'\nid = 'a'\nhelp = 'h'", "only one of"),
+        ("[[retired]]\nid = 'a'\nhelp = 'h'", "retires nothing"),
+        ("[[retired]]\nid = 'a'\nfield = 'f'", "no `help`"),
+        ("[[retired]]\npaths = []\nid = 'a'\nfield = 'f'\nhelp = 'h'", "applies nowhere"),
+        (
+            "[[retired]]\ndeadline = 2027-03-01T10:00:00\nid = 'a'\nfield = 'f'\nhelp = 'h'",
+            "not a date",
+        ),
+        ("[[allow]]\nuntil = 'soon'\npath = 'a'\ncode = 'dos'\nreason = 'r'", "not a date"),
+        ("[[retired]]\nsource = 'a.csv'\nid = 'a'", "of a kind that cannot be read"),
+        ("[[retired]]\nsource = 'a.json'\nid = 'a'", "no `properties`"),
+        ("[[vocabulary]]\nid = 'a'\ntokens = ['a']", "needs `keys` or `slots`"),
+        (
+            "[[vocabulary]]\nsource = 'a.csv'\nid = 'a'\nkeys = ['k']",
+            "of a kind that cannot be read",
+        ),
+        ("[[vocabulary]]\nsource = 'a.json'\nid = 'a'\nkeys = ['k']", "no `reasons` table"),
+        ("[[vocabulary]]\nsource = 'a.json#/b/c'\nid = 'a'\nkeys = ['k']", "has no `b`"),
+        ("[[vocabulary]]\nsource = 'a.json#/a'\nid = 'a'\nkeys = ['k']", "not a string"),
+        ("[[vocabulary]]\nsource = 'a.json#/a/0'\nid = 'a'\nkeys = ['k']", "neither a list"),
         ("[[vocabulary]]\ntokens = ['B_OK']\nid = 'a'\nprefix = 'A_'", "does not start with"),
         (
             "[[vocabulary]]\ntokens = [{ tokn = 'A_OK' }]\nid = 'a'\nprefix = 'A_'",

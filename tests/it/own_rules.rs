@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::support::{CONFIG, EMITTED, Repo, UNKNOWN, old, project};
+use crate::support::{CONFIG, EMITTED, Repo, UNKNOWN, UNREADABLE, column, old, project};
 
 #[test]
 fn a_retired_field_gets_every_check() {
@@ -10,7 +10,7 @@ fn a_retired_field_gets_every_check() {
     repo.write(CONFIG, "rules = ['policy/*.toml']\n");
     repo.write(
         "policy/user.toml",
-        "[[retired]]\nid = 'user'\nfield = 'app/größe'\nhelp = 'Emit size.'\n",
+        "[[retired]]\nid = 'user'\nfield = 'app/größe'\nhelp = 'Emit size.'\nevidence = true\n",
     );
     repo.write("schema.json", r#"{"properties": {"app/größe": {}}}"#);
     repo.write("a.json", r#"{"id": 1, "app\/gr\u00F6\u00dfe": 2}"#).commit();
@@ -75,4 +75,87 @@ fn hundreds_of_rules_all_fire() {
     let repo = Repo::new();
     repo.write(CONFIG, config).write("a.json", r#"{"last": "v149_ok"}"#).write("b.json", old(1));
     repo.expect("check", &["v149/unknown-token", EMITTED]);
+}
+
+fn retired(settings: &str) -> String {
+    format!("[[retired]]\nid = 'old'\nhelp = 'Emit id.'\n{settings}\n")
+}
+
+#[test]
+fn conditions_need_a_whole_document() {
+    let repo = Repo::new();
+    let whole = r#"12:00 {"v": 2.0, "uid": 1}"#;
+    for settings in [
+        "pointer = '/uid'",
+        "field = 'uid'\nvalue = 1.0",
+        "field = 'uid'\nwhen = { key = 'v', value = 2 }",
+    ] {
+        repo.write(CONFIG, retired(settings));
+        repo.write("a.log", whole).expect("check", &["old/emitted"]);
+        repo.write("a.log", &whole[..whole.len() - 1]).expect("check", &[]);
+    }
+    repo.write(CONFIG, retired("pointer = '/uid'"));
+    repo.write("a.log", r#"{"team": {"uid": 1}, "cu"#).expect("check", &[]);
+}
+
+#[test]
+fn equal_content_gets_the_verdict_of_its_own_path() {
+    let repo = Repo::new();
+    repo.write(CONFIG, retired("field = 'uid'\npaths = ['m']"));
+    for folder in ["a", "m", "z"] {
+        repo.write(format!("{folder}/a.json"), r#"{"uid": 1}"#)
+            .write(format!("{folder}/b.json"), "{ uid");
+    }
+    repo.commit();
+    for command in ["check", "audit", "audit --history"] {
+        assert_eq!(
+            column(&repo.expect(command, &["old/emitted", UNREADABLE]), "path"),
+            ["m/a.json", "m/b.json"]
+        );
+    }
+}
+
+#[test]
+fn each_way_to_narrow_a_rule_is_loosening() {
+    let schema = |flag: bool| format!("properties: {{uid: {{deprecated: {flag}}}}}");
+    for (before, after) in [
+        ("field = 'uid'", "field = 'uid'\npaths = ['api']"),
+        ("field = 'uid'\ndeadline = 2020-01-01", "field = 'uid'\ndeadline = 2999-01-01"),
+        ("field = 'uid'", "field = 'uid'\nvalue = 2"),
+        ("field = 'uid'", "pointer = '/user/uid'"),
+        ("source = 'api.yaml'", "source = 'api.yaml'"),
+    ] {
+        let repo = Repo::new();
+        repo.write(CONFIG, retired(before)).write("api.yaml", schema(true)).commit();
+        repo.write(CONFIG, retired(after))
+            .write("api.yaml", schema(false))
+            .write("a.json", r#"{"uid": 1}"#);
+        let run = repo.stage().run("check --staged --format short");
+        assert!(
+            run.status == 1 && run.stdout.contains("error policy/loosened"),
+            "{after}: {run:?}"
+        );
+    }
+}
+
+#[test]
+fn rules_and_audit_say_what_is_in_force_and_what_has_no_effect() {
+    let repo = Repo::new();
+    repo.write(
+        "api.yaml",
+        "properties: {uid: {deprecated: true}, name: {deprecated: true, properties: {name: {}}}}",
+    );
+    let idle = "[severity]\n'old/stripped' = 'error'\n[[allow]]\npath = 'a'\ncode = 'old'\nreason = 'r'\nuntil = 2020-01-01";
+    repo.write(
+        CONFIG,
+        retired(&format!("source = 'api.yaml'\npaths = ['api']\nsignatures = ['ts']\n{idle}")),
+    );
+    insta::assert_snapshot!(repo.run("rules").stdout);
+    assert!(repo.run("explain uid").stdout.contains("What to do: Emit id."));
+    assert!(repo.run("explain until").stdout.contains("waives through that day"));
+    repo.commit();
+    let notes = || repo.run("audit --format json").json()["notes"].as_array().unwrap().clone();
+    assert_eq!(notes().len(), 3);
+    repo.write("api.yaml", "");
+    assert!(notes()[3].as_str().unwrap().starts_with("api.yaml on disk"));
 }

@@ -162,6 +162,12 @@ fn remedies() -> Vec<Remedy> {
             ":",
             CONFIG,
         ),
+        edit(
+            "policy/ignored",
+            "mkdir -p a && echo > a/driftgate.toml",
+            "under `rules`",
+            &exclude.replace("exclude", "rules").replace(".*", "/*"),
+        ),
         accept(UNREADABLE, &put("a.json", &format!("{{{FIELD}"))),
         staged(UNREADABLE, &put("a.json.gz", "cut"), "under `exclude`", exclude, CONFIG),
     ]
@@ -175,7 +181,7 @@ fn follow_each_remedy(place: Place) {
             project
                 .repo
                 .git(&format!("-C ../server update-ref refs/heads/main {start} && git fetch -q"));
-            project.repo.git(&format!("reset -q --hard {start} && git clean -qf && {mistake}"));
+            project.repo.git(&format!("reset -q --hard {start} && git clean -qfd && {mistake}"));
         };
         start_again();
         let (passed, said) = project.land(".");

@@ -185,8 +185,8 @@ impl Repo {
     /// Every code that `driftgate rules` lists.
     pub fn codes(&self) -> Vec<String> {
         let listed = self.run("rules").succeeds().stdout;
-        let words = listed.lines().filter_map(|line| line.split_whitespace().next());
-        words.filter(|word| word.contains('/')).map(String::from).collect()
+        let codes = listed.lines().filter_map(|line| line.split_once("  ")).map(|(code, _)| code);
+        codes.filter(|code| !code.is_empty()).map(String::from).collect()
     }
 
     /// Clones into a sibling folder.

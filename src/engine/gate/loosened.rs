@@ -39,6 +39,8 @@ impl Gate<'_> {
     fn hidden(&self, base: &Base, shown: &[Finding], breaches: &[Breach]) -> Result<Vec<Finding>> {
         let earlier = self.policy_of(base);
         let mut strict = self.verdict(earlier, &breaches_under(earlier, breaches))?.findings;
+        // Naming such a file under `rules` is the remedy, and hides nothing.
+        strict.retain(|finding| !Arc::ptr_eq(&finding.code, &earlier.rules.ignored));
         if !strict.is_empty() {
             // A change that mends a baseline must be able to land, so an invalid one accepts nothing.
             let baseline = match Baseline::read(&base.snapshot) {
@@ -62,7 +64,9 @@ impl Gate<'_> {
 
     /// Only the base's configuration has a say on this finding.
     fn as_loosened(&self, earlier: &Policy, hidden: Finding, is_accepted: bool) -> Finding {
-        let citation = hiding_setting(self.policy, &hidden).map(|origin| origin.cite("hides it"));
+        let citation = hiding_setting(self.policy, &hidden)
+            .filter(|_| !is_accepted)
+            .map(|origin| origin.cite("hides it"));
         let setting = match &citation {
             Some(citation) => format!("at {}:{}", citation.path, citation.location.line),
             None if is_accepted => format!("in {BASELINE_NAME}"),
@@ -124,5 +128,6 @@ fn hiding_setting<'a>(policy: &'a Policy, finding: &Finding) -> Option<&'a Origi
         || policy.allows.waiving(finding).next().map(|position| policy.allows.origin(position));
     let pin =
         || policy.pin_of(&finding.path).filter(|pin| pin.covers(finding)).map(|pin| &pin.origin);
-    exclusion.or_else(severity).or_else(allow).or_else(pin)
+    let rule = || policy.rules.leniency(finding.code.rule(), &finding.path);
+    exclusion.or_else(severity).or_else(allow).or_else(pin).or_else(rule)
 }

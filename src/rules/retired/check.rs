@@ -2,10 +2,11 @@
 
 use bstr::ByteSlice;
 
-use super::Retired;
+use super::conditions::WhenCache;
 use super::describing::DescribingMaps;
 use super::stripped::RemainderDigests;
-use crate::finding::Subject;
+use super::{Field, Retired};
+use crate::finding::{Severity, Subject};
 use crate::rules::traversal::{Cursor, Sink};
 use crate::rules::{FileRules, Match};
 use crate::syntax::Value;
@@ -14,6 +15,7 @@ use crate::syntax::Value;
 pub struct State {
     remainders: RemainderDigests,
     maps: DescribingMaps,
+    when: WhenCache,
 }
 
 pub struct Check<'a, 'doc> {
@@ -26,12 +28,16 @@ pub struct Check<'a, 'doc> {
 impl<'doc> Check<'_, 'doc> {
     pub fn member(&mut self, key: Value<'doc>, value: Value<'doc>) {
         let Some(holder) = self.cursor.container() else { return };
-        for (position, rule) in self.file.rules.retired.iter().enumerate() {
-            if key.is(&rule.field)
+        let name = key.text().unwrap_or_default();
+        let (cursor, file) = (self.cursor, self.file);
+        for (position, rule) in file.retired() {
+            if let Some(field) = rule.field(&name)
                 && !self.is_prose(rule)
-                && !self.state.maps.describes(self.cursor, position, rule, value)
+                && rule.conditions.hold(cursor, value, position, &mut self.state.when)
+                && (rule.conditions.names_container()
+                    || !self.state.maps.describes(cursor, position, rule, value))
             {
-                self.report(position, rule, holder, key);
+                self.report(position, rule, field, holder, key);
             }
         }
     }
@@ -48,11 +54,20 @@ impl<'doc> Check<'_, 'doc> {
             .is_some_and(|marker| plain.any(|part| part.contains_str(&marker.value)))
     }
 
-    fn report(&mut self, position: usize, rule: &Retired, holder: Value<'doc>, key: Value<'doc>) {
+    fn report(
+        &mut self,
+        position: usize,
+        rule: &Retired,
+        field: &Field,
+        holder: Value<'doc>,
+        key: Value<'doc>,
+    ) {
         let record = self.cursor.owner_under(&rule.wrappers).unwrap_or(holder);
         let mut found =
-            Match::on(&rule.emitted, key, self.cursor.digest(record), rule.message.clone());
-        if self.file.keeps_remainders && self.cursor.fragment.is_none() {
+            Match::on(&rule.emitted, key, self.cursor.digest(record), field.message.clone());
+        found.advice = field.advice.clone();
+        let is_evidence = rule.stripped.severity != Severity::Off && self.cursor.fragment.is_none();
+        if self.file.keeps_remainders && is_evidence {
             let remainder = self.state.remainders.of(self.file, position, record, self.cursor);
             found.subject = Subject::Evidence(Box::new(remainder));
         }

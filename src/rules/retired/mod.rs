@@ -1,28 +1,38 @@
 //! `[[retired]]` rules: fields that new output must not carry.
 
 mod check;
+mod conditions;
 mod describing;
+mod load;
+mod schema;
 mod settings;
 mod stripped;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use bstr::BString;
+
 pub(super) use self::check::{Check, State};
+use self::conditions::Conditions;
 pub use self::settings::RetiredSettings;
 pub use self::stripped::Remainders;
-use super::Marker;
-use super::load::Context;
-use crate::error::Result;
-use crate::finding::Code;
-use crate::settings::SettingsFile;
+use super::{Marker, RuleInfo};
+use crate::finding::{Advice, Code};
+use crate::settings::Day;
 use crate::syntax::Omissions;
 
 #[derive(Debug)]
 pub struct Retired {
-    pub id: String,
-    pub field: String,
-    pub about: Option<String>,
-    message: Arc<str>,
+    pub info: RuleInfo,
+    /// By name. There is one, unless a schema gives them.
+    fields: BTreeMap<String, Field>,
+    /// Names that the schema deprecates in one place and keeps in another, so that they are not retired.
+    pub still_live: Vec<String>,
+    /// The schema's own keywords and examples are not output.
+    schema_path: Option<BString>,
+    pub conditions: Conditions,
+    pub deadline: Option<Day>,
     wrappers: Vec<String>,
     describing_maps: Vec<String>,
     record_flag: Option<String>,
@@ -33,38 +43,34 @@ pub struct Retired {
     stripped: Arc<Code>,
 }
 
+#[derive(Debug)]
+struct Field {
+    message: Arc<str>,
+    /// The property's description, where the rule has no help of its own.
+    advice: Option<Arc<Advice>>,
+}
+
 impl Retired {
-    pub(super) fn new(
-        file: &Arc<SettingsFile>,
-        settings: RetiredSettings,
-        others: &[Self],
-        context: &mut Context,
-    ) -> Result<Self> {
-        let field = file.non_blank("field", &settings.field)?;
-        if let Some(other) = others.iter().find(|other| other.field == field) {
-            let cause = format!("the rule `{}` already retires `{field}`", other.id);
-            return Err(file.origin(&settings.field).error(cause, "Remove one of the two rules."));
-        }
-        let id = context.registry.claim_id(file, &settings.id)?;
-        let fills = [("{field}", field), ("{help}", file.non_blank("help", &settings.help)?)];
-        let omissions = Omissions {
-            keys: settings.signatures.into_iter().chain([field.to_owned()]).collect(),
-            keys_when_empty: settings.wrappers.clone(),
-        };
-        Ok(Self {
-            emitted: context.registry.code(&id, "emitted", &fills)?,
-            stripped: context.registry.code(&id, "stripped", &fills)?,
-            id,
-            field: field.to_owned(),
-            about: settings.about,
-            message: format!("unsupported format: {field}").into(),
-            wrappers: settings.wrappers,
-            describing_maps: settings
-                .describing_maps
-                .unwrap_or_else(|| context.defaults.describing_maps.clone()),
-            record_flag: settings.record_flag,
-            value_marker: settings.value_marker,
-            omissions: Arc::new(omissions),
-        })
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.fields.keys().map(String::as_str)
+    }
+
+    fn field(&self, name: &[u8]) -> Option<&Field> {
+        self.fields.get(str::from_utf8(name).ok()?)
+    }
+
+    /// What to do about one of its fields.
+    pub fn help_for(&self, name: &str) -> Option<&str> {
+        Some(
+            self.fields
+                .get(name)?
+                .advice
+                .as_ref()
+                .map_or(&self.emitted.help, |advice| &advice.help),
+        )
+    }
+
+    pub(super) fn applies_to(&self, path: &[u8]) -> bool {
+        self.info.applies_to(path) && self.schema_path.as_ref().is_none_or(|own| own != path)
     }
 }

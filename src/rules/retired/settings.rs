@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use toml::{Spanned, Value};
 
 use crate::rules::Marker;
 use crate::settings::Text;
@@ -10,27 +11,59 @@ use crate::settings::Text;
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Retired")]
 pub struct RetiredSettings {
-    /// Gives the codes `ID/emitted` and `ID/stripped`.
+    /// Gives the codes `ID/emitted` and `ID/stripped`. The id of a built-in rule replaces that rule.
     #[schemars(with = "String")]
     pub id: Text,
-    /// The retired key.
-    #[schemars(with = "String")]
-    pub field: Text,
-    /// What a producer should do instead.
-    #[schemars(with = "String")]
-    pub help: Text,
+    /// The retired key, at any depth. Give this, `pointer` or `source`.
+    #[schemars(with = "Option<String>")]
+    pub field: Option<Text>,
+    /// The retired key as a JSON Pointer from the document's root. `*` is any key or index.
+    #[schemars(with = "Option<String>")]
+    pub pointer: Option<Text>,
+    /// An OpenAPI or JSON Schema file. Each property with `deprecated: true` is retired.
+    #[schemars(with = "Option<String>")]
+    pub source: Option<Text>,
+    /// What a producer should do instead. With `source`, the default is the property's description.
+    #[schemars(with = "Option<String>")]
+    pub help: Option<Text>,
+    /// What a finding says. The default is that the field is retired.
+    #[schemars(with = "Option<String>")]
+    pub message: Option<Text>,
+    /// The field is retired only with this value.
+    #[schemars(with = "Option<serde_json::Value>")]
+    pub value: Option<Spanned<Value>>,
+    /// The field is retired only in or under an object with this member.
+    #[schemars(with = "Option<When>")]
+    pub when: Option<Spanned<When>>,
+    /// Patterns of the only files that the rule is for.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub paths: Option<Spanned<Vec<Text>>>,
+    /// A date. Findings are warnings through that day (UTC), and errors after it.
+    #[schemars(with = "Option<String>")]
+    pub deadline: Option<Spanned<Value>>,
+    /// Old records are evidence, so taking the field out of one is `ID/stripped`.
+    #[serde(default)]
+    pub evidence: bool,
     /// Background for `driftgate explain`.
     pub about: Option<String>,
     /// Keys of objects that hold the field on behalf of the record around them.
     #[serde(default)]
     pub wrappers: Vec<String>,
     /// Keys that may change while a record still counts as stripped.
-    #[serde(default)]
-    pub signatures: Vec<String>,
+    #[schemars(with = "Option<Vec<String>>")]
+    pub signatures: Option<Spanned<Vec<String>>>,
     /// Keys of maps that describe fields, where the name is no finding. Replaces the defaults.
     pub describing_maps: Option<Vec<String>>,
     /// A describing map with a boolean under this key is real output after all.
     pub record_flag: Option<String>,
-    /// So is one whose value for the field has this member.
+    /// So is one whose value for the field has this member, and a line of text that has its value.
     pub value_marker: Option<Marker>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct When {
+    pub key: String,
+    #[schemars(with = "serde_json::Value")]
+    pub value: Value,
 }

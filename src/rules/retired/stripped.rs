@@ -10,7 +10,7 @@ use crate::rules::traversal::{Cursor, Sink, Visitor, traverse};
 use crate::rules::{FileRules, Match, Scanner};
 use crate::syntax::{Digester, Value};
 
-/// Works out remainders within one document. Each field has a digester that omits only what its own rule says.
+/// Works out remainders within one document. Each rule has a digester that omits only what it says.
 #[derive(Default)]
 pub struct RemainderDigests(HashMap<usize, Digester, foldhash::fast::RandomState>);
 
@@ -19,12 +19,12 @@ impl RemainderDigests {
     pub(super) fn of(
         &mut self,
         file: &FileRules,
-        field: usize,
+        rule: usize,
         record: Value,
         cursor: &Cursor,
     ) -> Remainder {
-        let new_digester = || Digester::omitting(file.rules.retired[field].omissions.clone());
-        let mut digest = self.0.entry(field).or_insert_with(new_digester).digest(record);
+        let new_digester = || Digester::omitting(file.rules.retired[rule].omissions.clone());
+        let mut digest = self.0.entry(rule).or_insert_with(new_digester).digest(record);
         // Any `{}` equals a record that had nothing else, so there the place must match too.
         if digest == Digester::EMPTY_OBJECT {
             digest = combine(
@@ -32,7 +32,7 @@ impl RemainderDigests {
                 digest_bytes(cursor.pointer_to(record).as_bytes()),
             );
         }
-        Remainder { field, digest }
+        Remainder { rule, digest }
     }
 }
 
@@ -40,13 +40,13 @@ impl RemainderDigests {
 #[derive(Default)]
 pub struct Remainders {
     all: HashSet<Remainder, foldhash::fast::RandomState>,
-    fields: BTreeSet<usize>,
+    rules: BTreeSet<usize>,
 }
 
 impl FromIterator<Remainder> for Remainders {
     fn from_iter<I: IntoIterator<Item = Remainder>>(remainders: I) -> Self {
         let all: HashSet<_, _> = remainders.into_iter().collect();
-        Self { fields: all.iter().map(|remainder: &Remainder| remainder.field).collect(), all }
+        Self { rules: all.iter().map(|remainder: &Remainder| remainder.rule).collect(), all }
     }
 }
 
@@ -95,15 +95,17 @@ impl Visitor for StrippedSearch<'_> {
         digests: &mut RemainderDigests,
         sink: &mut Sink,
     ) {
-        for &field in &self.wanted.fields {
-            let rule = &self.file.rules.retired[field];
-            let remainder = digests.of(&self.file, field, object, cursor);
+        for (position, rule) in self.file.retired().filter(|(at, _)| self.wanted.rules.contains(at))
+        {
+            let remainder = digests.of(&self.file, position, object, cursor);
             if self.wanted.all.contains(&remainder) && !has_field(rule, object) {
-                let message = format!("an existing record was rewritten without `{}`", rule.field);
+                let name = rule.names().next().filter(|_| rule.fields.len() == 1);
+                let lost = name.map_or("its retired fields".to_owned(), |name| format!("`{name}`"));
+                let message = format!("an existing record was rewritten without {lost}");
                 let found = Match::new(
                     &rule.stripped,
                     object.span(),
-                    rule.field.as_bytes(),
+                    name.unwrap_or_default().as_bytes(),
                     remainder.digest,
                     message,
                 );
@@ -118,7 +120,9 @@ impl Visitor for StrippedSearch<'_> {
 }
 
 fn has_field(rule: &Retired, record: Value) -> bool {
+    let is_retired =
+        |(key, _): (Value, Value)| key.text().is_some_and(|name| rule.field(&name).is_some());
     record.members().any(|(key, value)| {
-        key.is(&rule.field) || key.is_any_of(&rule.wrappers) && value.get(&rule.field).is_some()
+        is_retired((key, value)) || key.is_any_of(&rule.wrappers) && value.members().any(is_retired)
     })
 }

@@ -33,12 +33,18 @@ pub struct Cursor<'a> {
     pub(super) steps: Vec<Step<'a>>,
     outer_key: Option<Vec<u8>>,
     pub fragment: Option<Fragment<'a>>,
+    /// The document is an inner part of one that was cut, so its root is not the true one.
+    pub is_cut_out: bool,
     digester: RefCell<Digester>,
 }
 
 impl<'a> Cursor<'a> {
-    pub(super) fn new(outer_key: Option<Vec<u8>>, fragment: Option<Fragment<'a>>) -> Self {
-        Self { steps: Vec::new(), outer_key, fragment, digester: RefCell::default() }
+    pub(super) fn new(
+        outer_key: Option<Vec<u8>>,
+        fragment: Option<Fragment<'a>>,
+        is_cut_out: bool,
+    ) -> Self {
+        Self { steps: Vec::new(), outer_key, fragment, is_cut_out, digester: RefCell::default() }
     }
 
     /// The key that the container stands under, in the document or in the text above it.

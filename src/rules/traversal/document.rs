@@ -24,6 +24,7 @@ pub struct Place<'a> {
     /// The key that the text shows it to stand under.
     pub outer_key: Option<Vec<u8>>,
     pub fragment: Option<Fragment<'a>>,
+    pub is_cut_out: bool,
 }
 
 impl<'a> Place<'a> {
@@ -36,6 +37,7 @@ impl<'a> Place<'a> {
             reads_strings: true,
             outer_key: None,
             fragment: None,
+            is_cut_out: false,
         }
     }
 }
@@ -50,7 +52,7 @@ pub fn walk<'a, V: Visitor>(
     let mut walk = Walk {
         visitor,
         words: WordSearch::new(visitor, document.text(), 0),
-        cursor: Cursor::new(place.outer_key.take(), place.fragment),
+        cursor: Cursor::new(place.outer_key.take(), place.fragment, place.is_cut_out),
         place,
         state: V::State::default(),
         sink: Sink::default(),

@@ -9,7 +9,7 @@ mod json_lines;
 mod strings;
 mod text;
 
-pub use self::cursor::Cursor;
+pub use self::cursor::{Cursor, Step};
 pub use self::file::{escapes_of, traverse};
 use super::Match;
 use crate::location::Span;

@@ -11,7 +11,9 @@ use crate::input::PARAGRAPH_REACH;
 use crate::location::Span;
 use crate::rules::Match;
 use crate::syntax::SyntaxError;
-use crate::syntax::text::{Dialect, Item, Items, KeyForm, enclosing_key, is_mention, key_before};
+use crate::syntax::text::{
+    Dialect, Item, Items, KeyForm, continues_json, enclosing_key, is_mention, key_before,
+};
 
 /// What a member outside any document has as its record.
 #[derive(Clone, Copy)]
@@ -75,7 +77,16 @@ impl<'a> TextReader<'a> {
         match item {
             Item::Document(document) => {
                 let outer_key = key_before(text, span.start);
-                walk(visitor, document, Place { offset: span.start, outer_key, ..place })
+                walk(
+                    visitor,
+                    document,
+                    Place {
+                        offset: span.start,
+                        outer_key,
+                        is_cut_out: continues_json(text, span.start),
+                        ..place
+                    },
+                )
             }
             Item::Member(member) => {
                 let bare_line = (member.form == KeyForm::Bare).then(|| member.rest_of_line(text));

@@ -33,7 +33,7 @@ pub struct Check<'a, 'doc> {
 
 impl<'doc> Check<'_, 'doc> {
     pub fn object(&mut self, object: Value<'doc>) {
-        for vocabulary in &self.file.rules.vocabularies {
+        for vocabulary in self.file.vocabularies() {
             for slot in &vocabulary.slots {
                 if object.has_member(&slot.when.key, &slot.when.value) {
                     self.follow_slot(vocabulary, object, &slot.path, &[], object);
@@ -45,6 +45,28 @@ impl<'doc> Check<'_, 'doc> {
 
     pub fn member(&mut self, key: Value<'doc>, value: Value<'doc>) {
         self.row_keyed_by_token(key, value);
+        let name = key.text().unwrap_or_default();
+        for vocabulary in self.file.vocabularies() {
+            if vocabulary.prefix.is_none() && vocabulary.is_token_key(&name) {
+                self.require_members(vocabulary, value, "");
+            }
+        }
+    }
+
+    /// With no prefix, a string holds none of the rule's words, so it is reached from its key.
+    /// `below` is the pointer from there to `value`.
+    fn require_members(&mut self, vocabulary: &Vocabulary, value: Value<'doc>, below: &str) {
+        for (index, item) in value.items().enumerate() {
+            self.require_members(vocabulary, item, &format!("{below}/{index}"));
+        }
+        if let (Some(text), Some(record)) = (value.text(), self.cursor.container())
+            && vocabulary.member(&text).is_none()
+            && self.claim(vocabulary, value)
+            && let Some(found) = self.unknown(vocabulary, value, self.cursor.digest(record))
+        {
+            let pointer = format!("{}{below}", self.cursor.pointer(&[])).into();
+            self.sink.matches.push(Match { pointer, ..found });
+        }
     }
 
     pub fn string(&mut self, string: Value<'doc>, text: &[u8]) {
@@ -57,8 +79,7 @@ impl<'doc> Check<'_, 'doc> {
         let is_under_token_key = member
             .and_then(|step| step.key.as_ref())
             .is_some_and(|key| vocabulary.is_token_key(key));
-        let is_meant_as_token = is_under_token_key
-            && text.starts_with(vocabulary.prefix.as_bytes())
+        let is_meant_as_token = is_under_token_key && text.starts_with(vocabulary.prefix())
             || self.cursor.fragment.is_none() && vocabulary.is_misspelling(text);
         if is_meant_as_token && self.claim(vocabulary, string) {
             let record = self.cursor.digest(member.map_or(string, |step| step.container));
@@ -98,7 +119,7 @@ impl<'doc> Check<'_, 'doc> {
             let message = format!(
                 "{} has no `{name}`, which must be a token of the {} vocabulary",
                 describe(*parent),
-                vocabulary.id
+                vocabulary.info.id
             );
             let found =
                 Match::on(&vocabulary.unknown_token, *parent, self.cursor.digest(record), message);
@@ -124,11 +145,15 @@ impl<'doc> Check<'_, 'doc> {
         keys: &[Value],
         record: Digest,
     ) {
-        let text = token.text().unwrap_or_default();
-        if self.file.kind.syntax == Syntax::Markdown && vocabulary.is_placeholder(&text) {
-            return;
+        if let Some(found) = self.unknown(vocabulary, token, record) {
+            self.sink.report(self.cursor, keys, found);
         }
-        let found = vocabulary.unknown(token.span(), &text, &describe(token), record);
-        self.sink.report(self.cursor, keys, found);
+    }
+
+    fn unknown(&self, vocabulary: &Vocabulary, token: Value, record: Digest) -> Option<Match> {
+        let text = token.text().unwrap_or_default();
+        let is_placeholder =
+            self.file.kind.syntax == Syntax::Markdown && vocabulary.is_placeholder(&text);
+        (!is_placeholder).then(|| vocabulary.unknown(token.span(), &text, &describe(token), record))
     }
 }

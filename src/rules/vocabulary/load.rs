@@ -7,11 +7,13 @@ use bstr::ByteSlice;
 use toml::Spanned;
 
 use super::settings::{Extensions, Meaning, Member, Row, Slot, VocabularySettings};
+use super::source::{self, Members};
 use super::{Token, Vocabulary};
 use crate::error::Result;
+use crate::rules::RuleInfo;
+use crate::rules::codes::Standing;
 use crate::rules::load::Context;
-use crate::settings::{Origin, SettingsFile};
-use crate::syntax::{Value, markdown};
+use crate::settings::{Idle, Origin, SettingsFile, Text};
 
 impl Token {
     pub(super) fn new(name: String, meaning: Meaning, origin: Origin) -> Self {
@@ -26,46 +28,58 @@ impl Vocabulary {
         others: &[Self],
         context: &mut Context,
     ) -> Result<Self> {
-        let id = context.registry.claim_id(file, &settings.id)?;
-        let prefix = file.non_blank("prefix", &settings.prefix)?;
-        if let Some(Self { id, .. }) =
-            others.iter().find(|other| other.prefix.eq_ignore_ascii_case(prefix))
-        {
-            return Err(file.origin(&settings.prefix).error(
-                format!("the vocabulary `{id}` already has this prefix"),
-                format!("Add tokens to it with `[extend.{id}.TOKEN]`."),
+        let (id, source) = (&settings.id, &settings.source);
+        let info =
+            context.info(file, id, settings.about, source.as_ref(), settings.paths.as_ref())?;
+        let prefix = settings
+            .prefix
+            .as_ref()
+            .map(|prefix| own_prefix(file, prefix, &info, others))
+            .transpose()?;
+        let default_keys =
+            || prefix.map(|_| context.defaults.token_keys.clone()).unwrap_or_default();
+        let keys = settings.keys.unwrap_or_else(default_keys);
+        if prefix.is_none() && keys.is_empty() && settings.slots.is_empty() {
+            let cause = "a vocabulary with no `prefix` needs `keys` or `slots`";
+            return Err(file.origin(id).error(
+                cause,
+                "Name the keys that must hold a member, as in `keys = [\"status\"]`.",
             ));
         }
-        let fills = [("{id}", id.as_str()), ("{prefix}", prefix)];
+        // Only a prefix tells which rows are a vocabulary's.
+        let for_rows = if prefix.is_some() { Standing::InForce } else { Standing::Unused };
+        let fills = [("{id}", info.id.as_str()), ("{prefix}", prefix.unwrap_or(&info.id))];
+        let mut code =
+            |standing, check| context.registry.code_as(standing, &info.id, check, &fills);
         let mut vocabulary = Self {
-            unknown_token: context.registry.code(&id, "unknown-token", &fills)?,
-            wrong_category: context.registry.code(&id, "wrong-category", &fills)?,
-            bad_row: context.registry.code(&id, "bad-row", &fills)?,
-            duplicate_token: context.registry.code(&id, "duplicate-token", &fills)?,
-            id,
-            prefix: prefix.to_owned(),
-            about: settings.about,
+            unknown_token: code(Standing::InForce, "unknown-token")?,
+            wrong_category: code(for_rows, "wrong-category")?,
+            bad_row: code(for_rows, "bad-row")?,
+            duplicate_token: code(for_rows, "duplicate-token")?,
+            info,
+            prefix: prefix.map(String::from),
             categories: settings.categories,
             tokens: Vec::new(),
             positions: HashMap::default(),
-            keys: settings.keys.unwrap_or_else(|| context.defaults.token_keys.clone()),
+            keys,
             slots: complete_slots(file, settings.slots)?,
             optional_row_keys: context.defaults.optional_row_keys.clone(),
         };
-        if let Some(source) = &settings.source {
-            vocabulary.add_documented(&context.read_source(file, source, source.get_ref())?)?;
+        let mut lack = Idle {
+            why: format!("the vocabulary `{}` has no member", id.get_ref()),
+            origin: file.origin(id),
+        };
+        if let Some(source) = source {
+            let members = source::read(source.get_ref(), file.origin(source), context)?;
+            lack = Idle { why: vocabulary.add_sourced(members)?, origin: file.origin(source) };
+            context.idle.extend(vocabulary.tokens.is_empty().then(|| lack.clone()));
         }
         for member in settings.tokens {
             vocabulary.add_listed(file, member)?;
         }
         if vocabulary.tokens.is_empty() {
-            return Err(file.origin(settings.source.as_ref().unwrap_or(&settings.id)).error(
-                format!(
-                    "the vocabulary `{}` has no token that starts with `{prefix}`",
-                    vocabulary.id
-                ),
-                "List them in `tokens`, or name as `source` a Markdown file with a `Token` column.",
-            ));
+            let remedy = "List the members in `tokens`. Or name as `source` a Markdown table, a file with a `reasons` table, or `FILE#/pointer` to a list in JSON, YAML or TOML.";
+            return Err(lack.origin.error(lack.why, remedy));
         }
         Ok(vocabulary)
     }
@@ -76,7 +90,8 @@ impl Vocabulary {
         extensions: Extensions,
     ) -> Result<()> {
         for (id, tokens) in extensions {
-            let Some(vocabulary) = vocabularies.iter_mut().find(|rule| rule.id == *id.get_ref())
+            let Some(vocabulary) =
+                vocabularies.iter_mut().find(|rule| rule.info.id == *id.get_ref())
             else {
                 let cause = format!("there is no vocabulary `{}` to extend", id.get_ref());
                 return Err(file.origin(&id).error(cause, "`driftgate rules` lists the ids."));
@@ -91,7 +106,8 @@ impl Vocabulary {
 
     /// Takes over the members of a later version of the same vocabulary, with their meanings there.
     pub fn adopt_members(&mut self, later: &Self) {
-        for token in later.tokens.iter().filter(|token| token.name.starts_with(&self.prefix)) {
+        let prefix = self.prefix.clone().unwrap_or_default();
+        for token in later.tokens.iter().filter(|token| token.name.starts_with(&prefix)) {
             let position =
                 *self.positions.entry(token.name.clone().into_bytes()).or_insert(self.tokens.len());
             match self.tokens.get_mut(position) {
@@ -101,24 +117,22 @@ impl Vocabulary {
         }
     }
 
-    /// A page may document other vocabularies too, and repeat a token in a later table.
-    fn add_documented(&mut self, source: &Arc<SettingsFile>) -> Result<()> {
-        let document = markdown::parse(&source.text, 1).tables;
-        for row in document.roots().flat_map(Value::items) {
-            let cell = |key| {
-                row.get(key).and_then(Value::text).unwrap_or_default().to_str_lossy().into_owned()
-            };
-            let name = cell("token");
-            if name.starts_with(&self.prefix) && self.member(name.as_bytes()).is_none() {
-                let meaning = Meaning {
-                    category: cell("category"),
-                    summary: cell("summary"),
-                    fix: cell("fix"),
-                };
-                self.add(Token::new(name, meaning, source.at(row.span())))?;
+    /// A source may have other vocabularies too, and repeat a token. This returns what to say if
+    /// it gave no member.
+    fn add_sourced(&mut self, Members { tokens, lack }: Members) -> Result<String> {
+        let has_others = !tokens.is_empty();
+        for token in tokens {
+            if token.name.as_bytes().starts_with(self.prefix())
+                && self.member(token.name.as_bytes()).is_none()
+            {
+                self.add(token)?;
             }
         }
-        Ok(())
+        Ok(if has_others {
+            format!("the source has no token that starts with `{}`", self.prefix().as_bstr())
+        } else {
+            lack
+        })
     }
 
     fn add_listed(&mut self, file: &Arc<SettingsFile>, member: Spanned<Member>) -> Result<()> {
@@ -147,8 +161,8 @@ impl Vocabulary {
 
     fn add(&mut self, token: Token) -> Result<()> {
         let Token { name, meaning: Meaning { category, .. }, origin, .. } = &token;
-        if !name.starts_with(&self.prefix) {
-            let cause = format!("`{name}` does not start with `{}`", self.prefix);
+        if !name.as_bytes().starts_with(self.prefix()) {
+            let cause = format!("`{name}` does not start with `{}`", self.prefix().as_bstr());
             return Err(
                 origin.error(cause, "Rename the token, or change the vocabulary's `prefix`.")
             );
@@ -158,7 +172,7 @@ impl Vocabulary {
             && !self.categories.contains_key(category)
         {
             let known: Vec<_> = self.categories.keys().map(String::as_str).collect();
-            let cause = format!("`{category}` is not a category of `{}`", self.id);
+            let cause = format!("`{category}` is not a category of `{}`", self.info.id);
             return Err(origin.error(cause, format!("Use one of: {}.", known.join(", "))));
         }
         if self.positions.insert(name.clone().into_bytes(), self.tokens.len()).is_some() {
@@ -169,6 +183,29 @@ impl Vocabulary {
         self.tokens.push(token);
         Ok(())
     }
+}
+
+/// Two vocabularies may share a prefix only if each has its own `paths`.
+fn own_prefix<'a>(
+    file: &Arc<SettingsFile>,
+    setting: &'a Text,
+    info: &RuleInfo,
+    others: &[Vocabulary],
+) -> Result<&'a str> {
+    let prefix = file.non_blank("prefix", setting)?;
+    let clashes = |other: &&Vocabulary| {
+        other.prefix().eq_ignore_ascii_case(prefix.as_bytes())
+            && (info.paths.is_none() || other.info.paths.is_none())
+    };
+    let Some(Vocabulary { info: RuleInfo { id, .. }, .. }) = others.iter().find(clashes) else {
+        return Ok(prefix);
+    };
+    Err(file.origin(setting).error(
+        format!("the vocabulary `{id}` already has this prefix"),
+        format!(
+            "Add tokens to it with `[extend.{id}.TOKEN]`. To replace a built-in one, take its id."
+        ),
+    ))
 }
 
 fn complete_slots(file: &Arc<SettingsFile>, slots: Vec<Spanned<Slot>>) -> Result<Vec<Slot>> {

@@ -4,6 +4,7 @@ mod check;
 mod load;
 mod rows;
 mod settings;
+mod source;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
@@ -14,8 +15,8 @@ pub(super) use self::check::{Check, State};
 pub(super) use self::rows::{REASONS, Row};
 use self::settings::Slot;
 pub use self::settings::{Extensions, Meaning, VocabularySettings};
-use super::Match;
 use super::words::plain_part;
+use super::{Match, RuleInfo};
 use crate::digest::Digest;
 use crate::finding::{Advice, Code};
 use crate::location::Span;
@@ -36,13 +37,12 @@ pub struct Token {
 
 #[derive(Debug)]
 pub struct Vocabulary {
-    pub id: String,
-    pub prefix: String,
-    pub about: Option<String>,
+    pub info: RuleInfo,
+    pub prefix: Option<String>,
     pub categories: BTreeMap<String, String>,
     pub tokens: Vec<Token>,
     positions: HashMap<Vec<u8>, usize, foldhash::fast::RandomState>,
-    keys: Vec<String>,
+    pub keys: Vec<String>,
     slots: Vec<Slot>,
     optional_row_keys: Vec<String>,
     unknown_token: Arc<Code>,
@@ -60,37 +60,61 @@ impl Vocabulary {
     ) -> Option<&'a Self> {
         let candidates = vocabularies.into_iter().filter(|vocabulary| vocabulary.has_prefix(text));
         candidates
-            .max_by_key(|vocabulary| (vocabulary.member(text).is_some(), vocabulary.prefix.len()))
+            .max_by_key(|vocabulary| (vocabulary.member(text).is_some(), vocabulary.prefix().len()))
     }
 
     pub fn member(&self, text: &[u8]) -> Option<&Token> {
         self.positions.get(text).map(|position| &self.tokens[*position])
     }
 
+    /// A sentence for each thing that is known of the token.
+    pub fn describe(&self, token: &Token) -> Vec<String> {
+        let Meaning { category, summary, fix } = &token.meaning;
+        let mut sentences =
+            vec![format!("{} is a token of the {} vocabulary.", token.name, self.info.id)];
+        let sense =
+            self.categories.get(category).map(|sense| format!(" {sense}")).unwrap_or_default();
+        sentences.extend((!category.is_empty()).then(|| format!("Category: {category}.{sense}")));
+        sentences.extend((!summary.is_empty()).then(|| format!("Fires when: {summary}")));
+        sentences.extend((!fix.is_empty()).then(|| format!("Next step: {fix}")));
+        sentences
+    }
+
     /// Besides the prefix, the words that a file must hold to have a finding.
     pub(super) fn exact_words(&self) -> impl Iterator<Item = &str> {
-        self.slots.iter().map(|slot| slot.when.value.as_str())
+        let keys = self
+            .keys
+            .iter()
+            .filter(|_| self.prefix.is_none())
+            .map(|key| key.trim_start_matches('*'));
+        keys.chain(self.slots.iter().map(|slot| slot.when.value.as_str()))
     }
 
     /// In another letter case the prefix is an everyday word, as in `relay_id`, unless a member is near.
     pub(super) fn is_mentioned_in(&self, text: &[u8]) -> bool {
         let is_boundary =
             |byte: &u8| byte.is_ascii_whitespace() || br#""'\=.:,[]{}"#.contains(byte);
-        text.contains_str(plain_part(&self.prefix))
+        self.prefix.as_ref().is_some_and(|prefix| text.contains_str(plain_part(prefix)))
             || text
                 .split(is_boundary)
                 .any(|word| self.has_prefix(word) && self.is_misspelling(word))
     }
 
-    /// Letter case aside.
+    /// Empty if it has none.
+    fn prefix(&self) -> &[u8] {
+        self.prefix.as_deref().unwrap_or_default().as_bytes()
+    }
+
+    /// Letter case aside. With no prefix, no text can be told to be a token by its look.
     fn has_prefix(&self, text: &[u8]) -> bool {
-        text.get(..self.prefix.len())
-            .is_some_and(|start| start.eq_ignore_ascii_case(self.prefix.as_bytes()))
+        let prefix = self.prefix();
+        !prefix.is_empty()
+            && text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
     }
 
     /// Documentation writes `RELAY_*` or `RELAY_<NAME>` for any token.
     fn is_placeholder(&self, text: &[u8]) -> bool {
-        text == self.prefix.as_bytes()
+        text == self.prefix()
             || text.find_byteset("*<{[$|").is_some()
             || ["...", "…"].iter().any(|dots| text.contains_str(dots))
     }
@@ -120,7 +144,7 @@ impl Vocabulary {
 
     /// `described` is how the message names what stands at `span`.
     fn unknown(&self, span: Span, text: &[u8], described: &str, record: Digest) -> Match {
-        let message = format!("{described} is not a token of the {} vocabulary", self.id);
+        let message = format!("{described} is not a token of the {} vocabulary", self.info.id);
         let advice = self.nearest(text).map(|token| {
             let help =
                 || format!("The nearest member is `{}`. {}", token.name, self.unknown_token.help);

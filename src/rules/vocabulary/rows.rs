@@ -46,7 +46,7 @@ impl<'doc> Check<'_, 'doc> {
         let Some(name) = row.token.text() else { return };
         let Some(vocabulary) = self.file.vocabulary_of(&name) else { return };
         // `relay_down` may be anybody's reason, but a loader upper-cases it.
-        let is_meant_as_token = name.starts_with(vocabulary.prefix.as_bytes())
+        let is_meant_as_token = name.starts_with(vocabulary.prefix())
             || self.file.loader.is_some()
             || vocabulary.is_misspelling(&name);
         if !is_meant_as_token || !self.claim(vocabulary, row.token) {

@@ -19,17 +19,20 @@ pub type Extensions = BTreeMap<Text, BTreeMap<Text, Meaning>>;
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Vocabulary")]
 pub struct VocabularySettings {
-    /// Gives the codes `ID/unknown-token`, `ID/wrong-category`, `ID/bad-row` and `ID/duplicate-token`.
+    /// Gives the code `ID/unknown-token`, and with a prefix those for rows. The id of a built-in rule replaces that rule.
     #[schemars(with = "String")]
     pub id: Text,
-    /// What every token starts with.
-    #[schemars(with = "String")]
-    pub prefix: Text,
+    /// What every token starts with. Without it, every string under `keys` must be a member.
+    #[schemars(with = "Option<String>")]
+    pub prefix: Option<Text>,
+    /// Patterns of the only files that the rule is for.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub paths: Option<Spanned<Vec<Text>>>,
     /// The members, as names or as full rows.
     #[serde(default)]
     #[schemars(with = "Option<Vec<Member>>", !default)]
     pub tokens: Vec<Spanned<Member>>,
-    /// A Markdown file whose tables list the members in a `Token` column.
+    /// A Markdown file with a `Token` column, a file with a `reasons` table, or `FILE#/pointer` to a list or a table.
     #[schemars(with = "Option<String>")]
     pub source: Option<Text>,
     /// Background for `driftgate explain`.

@@ -18,9 +18,13 @@ pub struct Words {
 }
 
 impl Words {
-    pub fn new(retired: &[Retired], vocabularies: &[Vocabulary]) -> Self {
-        let exact = exact_words(retired, vocabularies).map(Word::exact);
-        let prefixes = vocabularies.iter().map(|rule| Word::caseless(plain_part(&rule.prefix)));
+    pub fn new<'a>(
+        retired: impl Iterator<Item = &'a Retired>,
+        vocabularies: impl Iterator<Item = &'a Vocabulary> + Clone,
+    ) -> Self {
+        let exact = exact_words(retired, vocabularies.clone()).map(Word::exact);
+        let prefixes =
+            vocabularies.filter_map(|rule| Some(Word::caseless(plain_part(rule.prefix.as_ref()?))));
         let mut words: Vec<_> = exact.chain(prefixes).collect();
         if words.iter().any(|word| word.text.is_empty()) {
             return Self::everywhere();
@@ -47,7 +51,7 @@ pub fn exact_words<'a>(
     retired: impl IntoIterator<Item = &'a Retired>,
     vocabularies: impl IntoIterator<Item = &'a Vocabulary>,
 ) -> impl Iterator<Item = &'a str> {
-    let fields = retired.into_iter().map(|rule| rule.field.as_str());
+    let fields = retired.into_iter().flat_map(Retired::names);
     fields.chain(vocabularies.into_iter().flat_map(Vocabulary::exact_words)).map(plain_part)
 }
 

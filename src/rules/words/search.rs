@@ -54,7 +54,7 @@ enum Engine {
 }
 
 impl Search {
-    /// No word may be empty.
+    /// No word may be empty. With none at all, it finds nothing.
     pub fn new(words: Vec<Word>) -> Self {
         let length = words.iter().map(|word| word.text.len()).fold(FINGERPRINT, usize::min);
         let mut words_by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();

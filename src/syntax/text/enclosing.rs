@@ -12,6 +12,14 @@ pub fn key_before(text: &[u8], at: usize) -> Option<Vec<u8>> {
     Some(text[key_at_end(&text[..at])?.content].to_vec())
 }
 
+/// Whether the value at the offset follows a quoted key, a bracket or an earlier item.
+pub fn continues_json(text: &[u8], at: usize) -> bool {
+    matches!(
+        text[..at].trim_ascii_end(),
+        [.., b'"' | b'\'', b':'] | [.., b'['] | [.., b'}' | b']' | b'"', b',']
+    )
+}
+
 fn key_at_end(text: &[u8]) -> Option<quotes::Quoted> {
     let text = trim_spacing(trim_spacing(text).strip_suffix(b":")?);
     quotes::ending(text).or_else(|| {

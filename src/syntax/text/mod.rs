@@ -12,7 +12,7 @@ use std::collections::HashSet;
 
 use bstr::ByteSlice;
 
-pub use self::enclosing::{enclosing_key, key_before};
+pub use self::enclosing::{continues_json, enclosing_key, key_before};
 pub use self::member::{KeyForm, Member};
 pub use self::mention::is_mention;
 use super::{Document, json};

@@ -1,0 +1,174 @@
+//! Validates a `[[retired]]` table, and gathers its fields.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bstr::BString;
+use toml::Spanned;
+
+use super::conditions::Conditions;
+use super::schema::Properties;
+use super::{Field, Retired, RetiredSettings};
+use crate::error::Result;
+use crate::finding::{Advice, quote};
+use crate::rules::codes::Standing;
+use crate::rules::load::Context;
+use crate::settings::{Day, Idle, SettingsFile, Text};
+use crate::syntax::Omissions;
+
+/// What a rule retires.
+#[derive(Default)]
+struct Names {
+    /// Each with its description.
+    retired: BTreeMap<String, Option<String>>,
+    still_live: Vec<String>,
+    schema_path: Option<BString>,
+}
+
+impl Retired {
+    pub(in crate::rules) fn new(
+        file: &Arc<SettingsFile>,
+        settings: RetiredSettings,
+        context: &mut Context,
+    ) -> Result<Self> {
+        let RetiredSettings { id, about, source, paths, .. } = &settings;
+        let info = context.info(file, id, about.clone(), source.as_ref(), paths.as_ref())?;
+        let conditions = Conditions::new(file, &settings)?;
+        let Names { retired, still_live, schema_path } =
+            names(file, &settings, &conditions, context)?;
+        let deadline =
+            settings.deadline.as_ref().map(|day| Day::read(file, "deadline", day)).transpose()?;
+        let grace = deadline.as_ref().filter(|day| !day.is_over);
+
+        let given = |key, text: &Option<Text>| {
+            text.as_ref().map(|text| file.non_blank(key, text).map(String::from)).transpose()
+        };
+        let (own_help, own_message) =
+            (given("help", &settings.help)?, given("message", &settings.message)?);
+        let (subject, help) = match (&schema_path, own_help.clone()) {
+            (Some(path), help) => (
+                format!("a key that `{path}` deprecates"),
+                help.unwrap_or(format!("Stop writing it. `{path}` marks it as deprecated.")),
+            ),
+            (None, Some(help)) => (
+                format!("the retired key `{}`", Vec::from_iter(retired.keys().cloned()).concat()),
+                help,
+            ),
+            (None, None) => {
+                return Err(file.origin(id).error(
+                    "this rule has no `help`",
+                    "Add one that says what a producer should do instead.",
+                ));
+            }
+        };
+        let field = |(name, description): (String, Option<String>)| {
+            let with_value =
+                settings.value.as_ref().map(|value| format!(" with the value {}", value.get_ref()));
+            let default = || {
+                format!("{}{} is retired", quote(name.as_bytes()), with_value.unwrap_or_default())
+            };
+            let mut message = own_message.clone().unwrap_or_else(default);
+            message.extend(grace.map(|day| format!(" (allowed through {})", day.date)));
+            let advice =
+                description.filter(|_| own_help.is_none()).map(|text| Advice::new(text.trim()));
+            (name, Field { message: message.into(), advice })
+        };
+        let fields: BTreeMap<_, _> = retired.into_iter().map(field).collect();
+
+        if let Some(signatures) = settings.signatures.as_ref().filter(|_| !settings.evidence) {
+            let why = "`signatures` has no effect without `evidence = true`".to_owned();
+            context.idle.push(Idle { why, origin: file.origin(signatures) });
+        }
+        let signatures = settings.signatures.map(Spanned::into_inner).unwrap_or_default();
+        let omissions = Omissions {
+            keys: signatures.into_iter().chain(fields.keys().cloned()).collect(),
+            keys_when_empty: settings.wrappers.clone(),
+        };
+        let standing = if grace.is_some() { Standing::InGracePeriod } else { Standing::InForce };
+        let fills = [("{field}", subject.as_str()), ("{help}", &help)];
+        let mut code =
+            |standing, check| context.registry.code_as(standing, &info.id, check, &fills);
+        Ok(Self {
+            emitted: code(standing, "emitted")?,
+            stripped: code(
+                if settings.evidence { standing } else { Standing::Unused },
+                "stripped",
+            )?,
+            info,
+            fields,
+            still_live,
+            schema_path,
+            conditions,
+            deadline,
+            wrappers: settings.wrappers,
+            describing_maps: settings
+                .describing_maps
+                .unwrap_or_else(|| context.defaults.describing_maps.clone()),
+            record_flag: settings.record_flag,
+            value_marker: settings.value_marker,
+            omissions: Arc::new(omissions),
+        })
+    }
+}
+
+fn names(
+    file: &Arc<SettingsFile>,
+    settings: &RetiredSettings,
+    conditions: &Conditions,
+    context: &mut Context,
+) -> Result<Names> {
+    let given = [&settings.field, &settings.pointer, &settings.source];
+    if let Some(second) = given.into_iter().flatten().nth(1) {
+        let cause = "a rule takes only one of `field`, `pointer` and `source`";
+        return Err(file.origin(second).error(cause, "Remove one, or write two rules."));
+    }
+    if let Some(source) = &settings.source {
+        return deprecated_in(file, source, context);
+    }
+    let name = match (&settings.field, conditions.pointed_field()) {
+        (Some(field), _) if ["/", "$."].iter().any(|start| field.get_ref().starts_with(start)) => {
+            let remedy =
+                "For one place, write `pointer` in its stead, as in `pointer = \"/users/*/id\"`.";
+            return Err(file
+                .origin(field)
+                .error("`field` is the name of a key, and this looks like a path", remedy));
+        }
+        (Some(field), _) => file.non_blank("field", field)?,
+        (None, Some(name)) => name,
+        (None, None) => {
+            return Err(file.origin(&settings.id).error(
+                "this rule retires nothing",
+                "Give it a `field`, a `pointer` or a `source`.",
+            ));
+        }
+    };
+    Ok(Names { retired: [(name.to_owned(), None)].into(), ..Names::default() })
+}
+
+fn deprecated_in(file: &Arc<SettingsFile>, setting: &Text, context: &mut Context) -> Result<Names> {
+    let origin = file.origin(setting);
+    if setting.get_ref().contains("#/") {
+        return Err(origin.error(
+            "the `source` of a retirement is a whole file",
+            "Remove the `#` and what follows it.",
+        ));
+    }
+    let source = context.read_source(origin.clone(), file.non_blank("source", setting)?)?;
+    let path = source.file.path.clone();
+    let Properties { mut deprecated, live } = Properties::of(&source.parse()?);
+    if deprecated.is_empty() && live.is_empty() {
+        return Err(origin.error(
+            format!("`{path}` has no `properties`"),
+            "Name the OpenAPI or JSON Schema file that holds them.",
+        ));
+    }
+    let still_live =
+        deprecated.extract_if(.., |name, _| live.contains(name)).map(|(name, _)| name).collect();
+    // Removing the last deprecated property is the goal, so that is no error.
+    if deprecated.is_empty() {
+        context
+            .idle
+            .push(Idle { why: format!("`{path}` has no deprecated property to retire"), origin });
+    }
+    Ok(Names { retired: deprecated, still_live, schema_path: Some(path) })
+}

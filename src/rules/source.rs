@@ -1,0 +1,46 @@
+//! The file that a rule takes its fields or members from.
+
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::input::{FileKind, Syntax};
+use crate::settings::{Origin, SettingsFile};
+use crate::syntax::{Document, json, toml, yaml};
+
+pub(super) struct Source {
+    pub file: Arc<SettingsFile>,
+    /// The setting that names it.
+    pub setting: Origin,
+}
+
+/// Whether the name is that of JSON, YAML or TOML.
+pub(super) fn holds_data(path: &[u8]) -> bool {
+    FileKind::known(path).is_some_and(|kind| {
+        kind.compression.is_none()
+            && !kind.is_log()
+            && matches!(kind.syntax, Syntax::Json | Syntax::Yaml | Syntax::Toml)
+    })
+}
+
+impl Source {
+    pub fn parse(&self) -> Result<Document<'_>> {
+        let SettingsFile { path, text } = &*self.file;
+        if !holds_data(path) {
+            let cause = format!("`{path}` is of a kind that cannot be read as this source");
+            return Err(self.setting.error(cause, "Name a `.json`, `.yaml` or `.toml` file."));
+        }
+        let parsed = match FileKind::of(path).syntax {
+            Syntax::Yaml => yaml::parse(text),
+            Syntax::Toml => toml::parse(text),
+            _ => json::parse(text.as_bytes()),
+        };
+        parsed.map_err(|error| {
+            let cause = format!(
+                "the source that {} names does not parse: {}",
+                self.setting.place(),
+                error.problem
+            );
+            self.file.at(error.span).error(cause, "Repair it.")
+        })
+    }
+}
