@@ -50,17 +50,55 @@ fn the_readme_shows_a_real_finding() {
 
 #[test]
 fn each_toml_example_is_a_valid_configuration() {
-    let pages = ["README.md", "docs/configuration.md", "docs/rules.md", "docs/adopting.md"]
-        .map(read)
-        .concat();
+    let pages = ["README.md", "docs/configuration.md", "docs/adopting.md"].map(read).concat();
     let examples: Vec<_> =
         pages.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-    assert!(examples.len() > 3);
+    assert!(examples.len() >= 3);
     let repo = Repo::new();
-    repo.write("policy/empty.toml", "")
-        .write("docs/reasons.md", "| Token |\n|---|\n| JOB_DONE |\n");
+    repo.write("policy/empty.toml", "");
     for example in examples {
         repo.write(CONFIG, example).run("rules").succeeds();
+    }
+}
+
+/// A recipe's first block is the configuration. Each other starts with its file's name in a comment.
+#[test]
+fn each_recipe_finds_its_marked_lines_in_every_mode() {
+    let page = read("docs/rules.md");
+    let recipes: Vec<_> = page.split("\n## ").filter(|section| section.contains("```")).collect();
+    assert!(recipes.len() >= 9);
+    for recipe in recipes {
+        let repo = Repo::new();
+        let mut blocks =
+            recipe.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1);
+        repo.write(CONFIG, blocks.next().unwrap());
+        let mut expected = Vec::new();
+        for block in blocks {
+            let name = block.split_whitespace().nth(1).unwrap();
+            repo.write(name, block);
+            for (line, number) in block.lines().zip(1..) {
+                let Some((_, mark)) = line.split_once("  // ").or(line.split_once("  # ")) else {
+                    continue;
+                };
+                let (code, severity) = mark.split_once(", a ").unwrap_or((mark, "error"));
+                expected.push(format!("{name}:{number} {severity} {code}"));
+            }
+        }
+        repo.commit();
+        for command in ["check", "audit", "audit --history"] {
+            let report = repo.run(&format!("{command} --format json")).json();
+            let describe = |finding: &serde_json::Value| {
+                format!(
+                    "{}:{} {} {}",
+                    finding["path"], finding["line"], finding["severity"], finding["code"]
+                )
+                .replace('"', "")
+            };
+            assert_eq!(
+                Vec::from_iter(report["findings"].as_array().unwrap().iter().map(describe)),
+                expected
+            );
+        }
     }
 }
 
