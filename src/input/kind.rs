@@ -1,5 +1,7 @@
 //! A file's kind, which its name decides once for every later step.
 
+use bstr::ByteSlice;
+
 /// How a file divides into parts that stand alone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Framing {
@@ -18,6 +20,16 @@ pub enum Syntax {
     Yaml,
     Markdown,
     Text,
+    Code(Language),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Language {
+    Python,
+    JavaScript,
+    TypeScript,
+    Tsx,
+    Go,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -52,10 +64,27 @@ const EXTENSIONS: &[(&[&str], Framing, Syntax)] = &[
     (&[".md"], Framing::Whole, Syntax::Markdown),
 ];
 
+/// Code that is compressed or has a backup's suffix does not run, so it has no kind.
+const LANGUAGES: &[(&[&str], Language)] = &[
+    (&[".py"], Language::Python),
+    (&[".js", ".mjs", ".cjs", ".jsx"], Language::JavaScript),
+    (&[".ts", ".mts", ".cts"], Language::TypeScript),
+    (&[".tsx"], Language::Tsx),
+    (&[".go"], Language::Go),
+];
+
 impl FileKind {
     /// The kind that the name gives, in any letter case: first its compression, then its
     /// rotation, then its extension.
     pub fn known(path: &[u8]) -> Option<Self> {
+        let (_, last) = split_suffix(file_name(path))?;
+        if let Some(&(_, language)) = LANGUAGES.iter().find(|(names, _)| is_any_of(last, names)) {
+            return Some(Self {
+                compression: None,
+                framing: Framing::Whole,
+                syntax: Syntax::Code(language),
+            });
+        }
         let (mut name, compression) = without_compression(file_name(path));
         loop {
             let (stem, suffix) = split_suffix(name)?;
@@ -76,9 +105,24 @@ impl FileKind {
         })
     }
 
+    pub fn is_code(self) -> bool {
+        matches!(self.syntax, Syntax::Code(_))
+    }
+
     pub fn is_log(self) -> bool {
         self.framing == Framing::Records
     }
+}
+
+/// For source code. Tests write old output on purpose.
+pub fn is_test(path: &[u8]) -> bool {
+    let mut parts = path.rsplit_str("/");
+    let name = parts.next().unwrap_or_default();
+    parts.any(|folder| matches!(folder, b"test" | b"tests" | b"testdata" | b"__tests__"))
+        || name.starts_with(b"test_") && name.ends_with(b".py")
+        || name == b"conftest.py"
+        || ["_test.go", "_test.py"].iter().any(|ending| name.ends_with_str(ending))
+        || name.split_str(".").skip(1).any(|part| matches!(part, b"test" | b"spec"))
 }
 
 /// Whether the file can hold settings. A backup such as `rules.toml.bak` cannot.
@@ -133,7 +177,9 @@ mod tests {
 
     #[test]
     fn other_suffixes_hide_the_extension() {
-        for name in ["a.tar.gz", "a.json.j2", "a.json-schema", "to-json", "a.json/1", "a.so.1"] {
+        for name in
+            ["a.tar.gz", "a.json.j2", "a.json-schema", "to-json", "a.json/1", "a.so.1", "a.py.bak"]
+        {
             assert_eq!(FileKind::known(name.as_bytes()), None, "{name}");
         }
     }

@@ -14,7 +14,7 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8};
 
 pub use self::content::{Bytes, Content};
-pub use self::kind::{FileKind, Framing, Syntax, file_name, is_plain_toml};
+pub use self::kind::{FileKind, Framing, Language, Syntax, file_name, is_plain_toml, is_test};
 pub use self::reader::{Chunk, LOOK_BEHIND, PARAGRAPH_REACH, RecordReader};
 pub use self::stand_in::{LfsPointer, StandIn, parse_sha256, to_hex};
 pub use self::unread::{ReadError, Unread, or_exclude};

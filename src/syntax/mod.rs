@@ -1,6 +1,7 @@
-//! Text to values with spans. Every syntax gives the same kind of [`Document`].
+//! Text to values with spans. Every syntax of data gives the same kind of [`Document`].
 
 mod builder;
+pub mod code;
 mod digest;
 pub mod escape;
 pub mod json;
@@ -47,6 +48,8 @@ pub enum Problem {
     TooDeep,
     /// In text, which has no other way to be wrong.
     NulsInWord,
+    /// Source code that is too much to parse, and why.
+    PastLimit(String),
     /// In the words of another crate's parser.
     Other(String),
 }
@@ -58,7 +61,7 @@ impl fmt::Display for Problem {
             Self::UnclosedString => f.write_str("a string is not closed"),
             Self::TooDeep => write!(f, "nesting is deeper than the limit of {MAX_DEPTH}"),
             Self::NulsInWord => f.write_str("one of the rules' words is broken up"),
-            Self::Other(message) => f.write_str(message),
+            Self::PastLimit(message) | Self::Other(message) => f.write_str(message),
         }
     }
 }

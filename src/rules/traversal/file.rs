@@ -23,6 +23,8 @@ pub fn traverse(visitor: &impl Visitor, kind: FileKind, chunk: &Chunk) -> Sink {
         Syntax::Json if kind.is_log() => file.json_lines(),
         Syntax::Text if kind.is_log() => file.text(Unit::Line, Dialect::Plain),
         Syntax::Text => file.text(Unit::Paragraph, Dialect::Plain),
+        // Source code holds no documents. Its check is of another shape.
+        Syntax::Code(_) => {}
         syntax if !file.needs_parsing(syntax) => {}
         Syntax::Json => file.document(json::parse(text)),
         Syntax::Toml => file.document(toml::parse(&with_stray_bytes_replaced(text))),
@@ -39,7 +41,7 @@ pub fn traverse(visitor: &impl Visitor, kind: FileKind, chunk: &Chunk) -> Sink {
 
 pub fn escapes_of(syntax: Syntax) -> Escapes {
     match syntax {
-        Syntax::Json | Syntax::Text => Escapes::Json,
+        Syntax::Json | Syntax::Text | Syntax::Code(_) => Escapes::Json,
         Syntax::Toml | Syntax::Yaml => Escapes::Toml,
         Syntax::Markdown => Escapes::Markdown,
     }

@@ -1,0 +1,25 @@
+(pair key: [(property_identifier) @write (string) @write (computed_property_name (string) @write)])
+(shorthand_property_identifier) @write
+(assignment_expression left: [
+  (member_expression property: (property_identifier) @write)
+  (subscript_expression index: [(string) (template_string)] @write)
+])
+(augmented_assignment_expression left: [
+  (member_expression property: (property_identifier) @write)
+  (subscript_expression index: [(string) (template_string)] @write)
+])
+
+[(string) (template_string)] @string
+
+(variable_declarator name: (identifier) @name value: (_) @value)
+(assignment_expression
+  left: [
+    (identifier) @name
+    (member_expression property: (_) @name)
+    (subscript_expression index: (string) @name)
+  ]
+  right: (_) @value)
+(assignment_pattern left: (identifier) @name right: (_) @value)
+(object_assignment_pattern left: (shorthand_property_identifier_pattern) @name right: (_) @value)
+(pair key: (_) @name value: (_) @value)
+(call_expression function: (identifier) @name arguments: (arguments . (string) @value .))

@@ -1,0 +1,38 @@
+(pair key: (string) @write)
+([(assignment left: [
+    (subscript subscript: (string) @write)
+    (attribute attribute: (identifier) @write)
+  ] right: (_))
+  (augmented_assignment left: [
+    (subscript subscript: (string) @write)
+    (attribute attribute: (identifier) @write)
+  ])])
+(pattern_list [(subscript subscript: (string) @write) (attribute attribute: (identifier) @write)])
+(tuple_pattern [(subscript subscript: (string) @write) (attribute attribute: (identifier) @write)])
+(call
+  function: (attribute attribute: (identifier) @_method)
+  arguments: (argument_list . (string) @write)
+  (#eq? @_method "setdefault"))
+(call
+  function: (identifier) @_function
+  arguments: (argument_list (keyword_argument name: (identifier) @write))
+  (#eq? @_function "dict"))
+
+(string) @string
+
+(assignment
+  left: [
+    (identifier) @name
+    (attribute attribute: (identifier) @name)
+    (subscript subscript: (string) @name)
+  ]
+  right: (_) @value)
+(assignment type: (type) @name right: (_) @value)
+(pair key: (string) @name value: (_) @value)
+(keyword_argument name: (identifier) @name value: (_) @value)
+(default_parameter name: (identifier) @name value: (_) @value)
+(typed_default_parameter name: (identifier) @name type: (type) @name value: (_) @value)
+(call function: (identifier) @name arguments: (argument_list . (string) @value .))
+(class_definition
+  name: (identifier) @name
+  body: (block (expression_statement (assignment right: (string) @value))))
