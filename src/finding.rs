@@ -102,10 +102,20 @@ pub enum Subject {
     Evidence(Box<Remainder>),
     /// A record that equals such a remainder.
     Stripped(Box<Remainder>),
+    /// A site in source code. All sites of one field or token are equal records.
+    Code(Box<Surroundings>),
     /// A pin or another setting, and what became of it.
     Setting,
     /// Content that was not read, with its SHA-256 where a pointer gives that.
     Unread(Option<Box<[u8; 32]>>),
+}
+
+/// Digests of the text around a site. They only decide which of equal sites is shown as the new one.
+#[derive(Debug, Clone, Copy)]
+pub struct Surroundings {
+    pub line: Digest,
+    pub with_line_above: Digest,
+    pub with_both_neighbours: Digest,
 }
 
 /// What is left of a record without its retired field.
@@ -165,7 +175,7 @@ impl Finding {
 
     /// Whether the baseline can list it. What was not read could be anything.
     pub fn can_be_accepted(&self) -> bool {
-        matches!(self.subject, Subject::Record | Subject::Evidence(_))
+        matches!(self.subject, Subject::Record | Subject::Evidence(_) | Subject::Code(_))
     }
 
     /// Whether it fails a run by itself.

@@ -78,7 +78,8 @@ fn scope_and_source(info: &RuleInfo) -> String {
         .map_or("Built in".to_owned(), |origin| format!("Defined at {}", origin.place()));
     let source =
         info.source.as_ref().map(|source| format!(", from `{source}`")).unwrap_or_default();
-    format!(", in {scope}. {origin}{source}.")
+    let code = if info.in_code { ", source code too" } else { ", but not in source code" };
+    format!(", in {scope}{code}. {origin}{source}.")
 }
 
 fn list(names: &[impl AsRef<str>], most: usize) -> String {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use bstr::{BString, ByteSlice};
 
-use crate::input::FileKind;
+use crate::input::{FileKind, is_test};
 use crate::settings::{Origin, Patterns};
 
 #[derive(Debug)]
@@ -23,7 +23,11 @@ impl Scope {
 
     /// In scope, were it not for `exclude`.
     pub fn is_artifact(&self, path: &[u8]) -> bool {
-        (FileKind::known(path).is_some() || self.include.is_match(path)) && !self.is_settings(path)
+        let is_checked = match FileKind::known(path) {
+            Some(kind) => !(kind.is_code() && is_test(path)),
+            None => self.include.is_match(path),
+        };
+        is_checked && !self.is_settings(path)
     }
 
     pub fn is_settings(&self, path: &[u8]) -> bool {

@@ -47,7 +47,9 @@ fn to_json(value: Value) -> Json {
 /// In every format: the prefilter changes no finding, and each finding is on a line of the text.
 pub fn prefilter_changes_nothing(text: &[u8]) {
     let lines = text.split(|byte| *byte == b'\n').count();
-    for path in ["a.json", "a.jsonl", "a.toml", "dos.toml", "a.yaml", "a.md", "a.log", "a.txt"] {
+    for path in
+        ["a.json", "a.jsonl", "a.toml", "dos.toml", "a.yaml", "a.md", "a.log", "a.txt", "a.py"]
+    {
         let filtered = findings(&POLICY, path, text);
         let unfiltered = findings(&UNFILTERED, path, text);
         assert_eq!(format!("{filtered:?}"), format!("{unfiltered:?}"), "in {path}");

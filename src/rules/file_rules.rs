@@ -11,10 +11,10 @@ use super::selection::Selection;
 use super::traversal::{Cursor, Sink, Unparsed, Visitor, escapes_of, traverse};
 use super::vocabulary::Vocabulary;
 use super::words::exact_words;
-use super::{Match, RuleSet, Scanner, retired, vocabulary};
+use super::{Match, RuleSet, Scanner, code, retired, vocabulary};
 use crate::digest::digest_without_spaces;
 use crate::finding::{Severity, Subject};
-use crate::input::{Chunk, FileKind, Unread, file_name, or_exclude};
+use crate::input::{Chunk, FileKind, Syntax, Unread, file_name, or_exclude};
 use crate::settings::CONFIG_NAME;
 use crate::syntax::{Problem, Value};
 
@@ -43,13 +43,14 @@ pub struct ScanKey {
 impl RuleSet {
     pub fn for_file<'a>(&'a self, path: &'a [u8]) -> FileRules<'a> {
         let loader = self.loaders.iter().find(|loader| loader.reads(file_name(path)));
+        let kind = FileKind::of(path);
         FileRules {
             rules: self,
             path,
-            kind: FileKind::of(path),
+            kind,
             loader,
             keeps_remainders: false,
-            selection: self.select(path),
+            selection: self.select(path, kind),
         }
     }
 }
@@ -158,7 +159,13 @@ impl<'a> FileRules<'a> {
         let help = or_exclude(
             "If it is UTF-16 with no byte order mark, or compressed, save it as plain UTF-8.",
         );
-        Some(if has_nul { found.with_help(help) } else { found })
+        Some(match error.problem {
+            Problem::PastLimit(_) => {
+                found.with_help(or_exclude("If it is generated, check its source in its place."))
+            }
+            _ if has_nul => found.with_help(help),
+            _ => found,
+        })
     }
 }
 
@@ -171,7 +178,10 @@ impl Scanner for FileRules<'_> {
         if let Some(mixed) = self.report_mixed_encodings(chunk) {
             return vec![mixed];
         }
-        let Sink { mut matches, examples, unparsed } = traverse(self, self.kind, chunk);
+        let Sink { mut matches, examples, unparsed } = match self.kind.syntax {
+            Syntax::Code(language) => code::check(self, language, chunk.text()),
+            _ => traverse(self, self.kind, chunk),
+        };
         matches.extend(examples.into_iter().filter_map(|found| self.as_example(found)));
         if self.is_stray_config() {
             let message =

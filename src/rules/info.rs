@@ -16,6 +16,7 @@ pub struct RuleInfo {
     /// As written, with any pointer.
     pub source: Option<String>,
     pub paths: Option<Paths>,
+    pub in_code: bool,
 }
 
 #[derive(Debug)]

@@ -8,9 +8,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::RuleSet;
-use super::codes::Registry;
 use super::info::{Paths, RuleInfo};
 use super::loader::{Loader, LoaderSettings};
+use super::registry::Registry;
 use super::retired::{Retired, RetiredSettings};
 use super::selection::Selections;
 use super::source::Source;
@@ -80,10 +80,12 @@ impl Context<'_> {
         about: Option<String>,
         source: Option<&Text>,
         paths: Option<&Spanned<Vec<Text>>>,
+        in_code: Option<&Spanned<bool>>,
     ) -> Result<RuleInfo> {
         Ok(RuleInfo {
             id: self.registry.claim_id(file, id)?,
             about,
+            in_code: in_code.is_some_and(|flag| *flag.get_ref()),
             origin: (!self.is_built_in).then(|| file.origin(id)),
             source: source.map(|source| source.get_ref().clone()),
             paths: paths.map(|paths| Paths::new(file, paths)).transpose()?,

@@ -1,11 +1,12 @@
 //! The rules: one folder for each kind, and the traversal that shows them a file.
 
-mod codes;
+mod code;
 mod file_rules;
 mod info;
 mod load;
 pub mod loader;
 mod matches;
+mod registry;
 pub mod retired;
 mod selection;
 mod source;
@@ -20,12 +21,12 @@ use bstr::BString;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use self::codes::require_known;
 pub use self::file_rules::{FileRules, ScanKey};
 pub use self::info::RuleInfo;
 pub use self::load::RuleFile;
 use self::loader::Loader;
 pub use self::matches::Match;
+pub use self::registry::require_known;
 use self::retired::Retired;
 use self::selection::Selections;
 use self::vocabulary::Vocabulary;

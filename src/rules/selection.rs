@@ -5,8 +5,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
-use super::RuleSet;
 use super::words::Words;
+use super::{RuleInfo, RuleSet};
+use crate::input::{FileKind, is_test};
 
 #[derive(Debug)]
 pub(super) struct Selection {
@@ -17,7 +18,7 @@ pub(super) struct Selection {
 }
 
 /// Of rules in their rule set.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Positions {
     pub retired: Vec<usize>,
     pub vocabularies: Vec<usize>,
@@ -25,28 +26,36 @@ pub(super) struct Positions {
 
 #[derive(Debug, Default)]
 pub(super) struct Selections {
-    /// Where no rule depends on the path, every file shares this one and needs no lookup.
-    shared: OnceLock<Option<Arc<Selection>>>,
+    /// For data and for code. Where no rule depends on the path, files share these with no lookup.
+    shared: [OnceLock<Option<Arc<Selection>>>; 2],
     by_rules: RwLock<HashMap<Positions, Arc<Selection>, foldhash::fast::RandomState>>,
     /// For the tests that show the prefilter to change no finding.
     pub finds_words_everywhere: bool,
 }
 
 impl RuleSet {
-    pub(super) fn select(&self, path: &[u8]) -> Arc<Selection> {
-        let shared = self.selections.shared.get_or_init(|| {
-            let is_same_everywhere =
-                self.infos().all(|info| info.paths.is_none() && info.source.is_none());
-            is_same_everywhere.then(|| self.look_up(path))
+    pub(super) fn select(&self, path: &[u8], kind: FileKind) -> Arc<Selection> {
+        if kind.is_code() && is_test(path) {
+            return self.look_up(Positions::default());
+        }
+        let applying = || {
+            let reads_kind = |info: &RuleInfo| info.in_code || !kind.is_code();
+            self.look_up(Positions {
+                retired: positions(&self.retired, |rule| {
+                    reads_kind(&rule.info) && rule.applies_to(path)
+                }),
+                vocabularies: positions(&self.vocabularies, |rule| {
+                    reads_kind(&rule.info) && rule.info.applies_to(path)
+                }),
+            })
+        };
+        let shared = self.selections.shared[usize::from(kind.is_code())].get_or_init(|| {
+            self.infos().all(|info| info.paths.is_none() && info.source.is_none()).then(applying)
         });
-        shared.clone().unwrap_or_else(|| self.look_up(path))
+        shared.clone().unwrap_or_else(applying)
     }
 
-    fn look_up(&self, path: &[u8]) -> Arc<Selection> {
-        let rules = Positions {
-            retired: positions(&self.retired, |rule| rule.applies_to(path)),
-            vocabularies: positions(&self.vocabularies, |rule| rule.info.applies_to(path)),
-        };
+    fn look_up(&self, rules: Positions) -> Arc<Selection> {
         let known = &self.selections.by_rules;
         if let Some(selection) = known.read().unwrap_or_else(PoisonError::into_inner).get(&rules) {
             return Arc::clone(selection);

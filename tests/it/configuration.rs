@@ -89,6 +89,8 @@ fn each_mistake_is_labelled_on_its_line() {
         ("[[retired]]\npointer = '/a/*'\nid = 'a'\nhelp = 'h'", "name of a key"),
         ("[[retired]]\npointer = '/**/a'\nid = 'a'\nhelp = 'h'", "one whole key"),
         ("[[retired]]\npointer = '/a'\nfield = 'a'\nid = 'a'\nhelp = 'h'", "only one of"),
+        ("[[retired]]\nin_code = true\npointer = '/a'\nid = 'a'\nhelp = 'h'", "source code"),
+        ("[[vocabulary]]\nin_code = true\nid = 'a'\nkeys = ['k']\ntokens = ['a']", "source code"),
         ("[[retired]]\nid = 'a'\nhelp = 'h'", "retires nothing"),
         ("[[retired]]\nid = 'a'\nfield = 'f'", "no `help`"),
         ("[[retired]]\npaths = []\nid = 'a'\nfield = 'f'\nhelp = 'h'", "applies nowhere"),

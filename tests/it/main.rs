@@ -19,6 +19,7 @@ mod human;
 mod input;
 mod novelty;
 mod own_rules;
+mod producers;
 mod properties;
 mod remedies;
 mod repositories;

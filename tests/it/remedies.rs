@@ -1,7 +1,8 @@
 //! Following each code's help to the letter ends in a pass, in each place that shows it.
 
 use crate::support::{
-    CHANGED, CONFIG, EMITTED, FIELD, LOOSENED, Repo, STRIPPED, UNKNOWN, UNREADABLE, fresh, old,
+    CHANGED, CONFIG, EMITTED, FIELD, LOOSENED, Repo, STRIPPED, UNKNOWN, UNREADABLE, WRITTEN, fresh,
+    old,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -108,6 +109,13 @@ fn remedies() -> Vec<Remedy> {
     vec![
         edit(EMITTED, &put("a.json", &old(1)), "get a fresh", &put("a.json", &fresh(1))),
         accept(EMITTED, &put("a.json", &old(1))),
+        edit(
+            WRITTEN,
+            &put("a.py", &format!("d.{FIELD} = 1")),
+            "Stop writing",
+            &put("a.py", "d.goal = 1"),
+        ),
+        accept(WRITTEN, &put("a.py", &format!("d.{FIELD} = 1"))),
         edit(STRIPPED, &stripped, "beside it", "cp old.json new.json && git checkout old.json"),
         staged(STRIPPED, &stripped, "delete that first", "mv old.json new.json", "old.json"),
         edit(UNKNOWN, &slept, "declare a new one", &format!("echo '{member}' >> {CONFIG}")),

@@ -12,6 +12,7 @@ use tempfile::TempDir;
 pub const FIELD: &str = "protocol_action_packet";
 pub const EMITTED: &str = "protocol-action-packet/emitted";
 pub const STRIPPED: &str = "protocol-action-packet/stripped";
+pub const WRITTEN: &str = "protocol-action-packet/written";
 pub const UNKNOWN: &str = "relay/unknown-token";
 pub const UNREADABLE: &str = "input/unreadable";
 pub const CHANGED: &str = "frozen/changed";

@@ -7,19 +7,44 @@ use std::sync::Arc;
 use foldhash::fast::RandomState;
 
 use crate::digest::{Digest, combine, digest_bytes};
-use crate::finding::Finding;
+use crate::finding::{Finding, Subject, Surroundings};
 
 /// Gives a finding the key by which one round pairs it. A finding with none sits the round out.
 type Key = fn(&Finding) -> Option<Digest>;
 
 /// The keys of the head's side and of the base's in each round, the closest match first.
-const ROUNDS: [(Key, Key); 3] = [
+const ROUNDS: [(Key, Key); 7] = [
+    // Sites in code are all equal, so those that look alike pair first.
+    (in_same_block, in_same_block),
+    (below_same_line, below_same_line),
+    (in_file_on_same_line, in_file_on_same_line),
+    (on_same_line, on_same_line),
     // Records in the same file pair first, so that it is the copy elsewhere that is left over.
     (in_file, in_file),
     (with_waiver, with_waiver),
     // A record may move into a waived path. One that moves out of it is new.
     (anywhere, unless_waived),
 ];
+
+fn surroundings(finding: &Finding) -> Option<&Surroundings> {
+    if let Subject::Code(surroundings) = &finding.subject { Some(surroundings) } else { None }
+}
+
+fn in_same_block(finding: &Finding) -> Option<Digest> {
+    Some(combine(surroundings(finding)?.with_both_neighbours, in_file(finding)?))
+}
+
+fn below_same_line(finding: &Finding) -> Option<Digest> {
+    Some(combine(surroundings(finding)?.with_line_above, with_waiver(finding)?))
+}
+
+fn in_file_on_same_line(finding: &Finding) -> Option<Digest> {
+    Some(combine(surroundings(finding)?.line, in_file(finding)?))
+}
+
+fn on_same_line(finding: &Finding) -> Option<Digest> {
+    Some(combine(surroundings(finding)?.line, with_waiver(finding)?))
+}
 
 fn in_file(finding: &Finding) -> Option<Digest> {
     Some(combine(finding.identity, digest_bytes(&finding.path)))

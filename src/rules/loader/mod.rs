@@ -6,7 +6,7 @@ mod settings;
 use std::sync::Arc;
 
 pub use self::settings::LoaderSettings;
-use super::codes::Registry;
+use super::registry::Registry;
 use crate::error::Result;
 use crate::finding::Code;
 use crate::input::is_plain_toml;

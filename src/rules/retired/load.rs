@@ -11,8 +11,8 @@ use super::schema::Properties;
 use super::{Field, Retired, RetiredSettings};
 use crate::error::Result;
 use crate::finding::{Advice, quote};
-use crate::rules::codes::Standing;
 use crate::rules::load::Context;
+use crate::rules::registry::Standing;
 use crate::settings::{Day, Idle, SettingsFile, Text};
 use crate::syntax::Omissions;
 
@@ -31,9 +31,22 @@ impl Retired {
         settings: RetiredSettings,
         context: &mut Context,
     ) -> Result<Self> {
-        let RetiredSettings { id, about, source, paths, .. } = &settings;
-        let info = context.info(file, id, about.clone(), source.as_ref(), paths.as_ref())?;
+        let RetiredSettings { id, about, source, paths, in_code, .. } = &settings;
+        let info = context.info(
+            file,
+            id,
+            about.clone(),
+            source.as_ref(),
+            paths.as_ref(),
+            in_code.as_ref(),
+        )?;
         let conditions = Conditions::new(file, &settings)?;
+        if let Some(flag) = in_code.as_ref().filter(|_| info.in_code && !conditions.is_empty()) {
+            let cause = "a rule with `pointer`, `value` or `when` cannot be applied to source code";
+            return Err(file
+                .origin(flag)
+                .error(cause, "Remove `in_code`, or use a plain `field`."));
+        }
         let Names { retired, still_live, schema_path } =
             names(file, &settings, &conditions, context)?;
         let deadline =
@@ -94,6 +107,7 @@ impl Retired {
                 if settings.evidence { standing } else { Standing::Unused },
                 "stripped",
             )?,
+            written: info.in_code.then(|| code(standing, "written")).transpose()?,
             info,
             fields,
             still_live,

@@ -17,8 +17,10 @@ pub(super) use self::check::{Check, State};
 use self::conditions::Conditions;
 pub use self::settings::RetiredSettings;
 pub use self::stripped::Remainders;
-use super::{Marker, RuleInfo};
-use crate::finding::{Advice, Code};
+use super::{Marker, Match, RuleInfo};
+use crate::digest::Digest;
+use crate::finding::{Advice, Code, quote};
+use crate::location::Span;
 use crate::settings::Day;
 use crate::syntax::Omissions;
 
@@ -41,6 +43,8 @@ pub struct Retired {
     omissions: Arc<Omissions>,
     emitted: Arc<Code>,
     stripped: Arc<Code>,
+    /// Present if the rule reads source code.
+    written: Option<Arc<Code>>,
 }
 
 #[derive(Debug)]
@@ -57,6 +61,22 @@ impl Retired {
 
     fn field(&self, name: &[u8]) -> Option<&Field> {
         self.fields.get(str::from_utf8(name).ok()?)
+    }
+
+    pub(super) fn retires(&self, name: &[u8]) -> bool {
+        self.field(name).is_some()
+    }
+
+    /// For source code that writes the key `name`.
+    pub(super) fn written(&self, span: Span, name: &[u8], record: Digest) -> Option<Match> {
+        let code = self.written.as_ref().filter(|_| self.retires(name))?;
+        Some(Match::new(
+            code,
+            span,
+            name,
+            record,
+            format!("this code writes the retired field {}", quote(name)),
+        ))
     }
 
     /// What to do about one of its fields.

@@ -44,6 +44,9 @@ pub struct RetiredSettings {
     /// Old records are evidence, so taking the field out of one is `ID/stripped`.
     #[serde(default)]
     pub evidence: bool,
+    /// Check Python, JavaScript, TypeScript and Go too, for `ID/written`.
+    #[schemars(with = "Option<bool>")]
+    pub in_code: Option<Spanned<bool>>,
     /// Background for `driftgate explain`.
     pub about: Option<String>,
     /// Keys of objects that hold the field on behalf of the record around them.

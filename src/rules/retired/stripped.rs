@@ -120,8 +120,7 @@ impl Visitor for StrippedSearch<'_> {
 }
 
 fn has_field(rule: &Retired, record: Value) -> bool {
-    let is_retired =
-        |(key, _): (Value, Value)| key.text().is_some_and(|name| rule.field(&name).is_some());
+    let is_retired = |(key, _): (Value, Value)| key.text().is_some_and(|name| rule.retires(&name));
     record.members().any(|(key, value)| {
         is_retired((key, value)) || key.is_any_of(&rule.wrappers) && value.members().any(is_retired)
     })

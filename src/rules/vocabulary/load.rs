@@ -11,8 +11,8 @@ use super::source::{self, Members};
 use super::{Token, Vocabulary};
 use crate::error::Result;
 use crate::rules::RuleInfo;
-use crate::rules::codes::Standing;
 use crate::rules::load::Context;
+use crate::rules::registry::Standing;
 use crate::settings::{Idle, Origin, SettingsFile, Text};
 
 impl Token {
@@ -29,8 +29,14 @@ impl Vocabulary {
         context: &mut Context,
     ) -> Result<Self> {
         let (id, source) = (&settings.id, &settings.source);
-        let info =
-            context.info(file, id, settings.about, source.as_ref(), settings.paths.as_ref())?;
+        let info = context.info(
+            file,
+            id,
+            settings.about,
+            source.as_ref(),
+            settings.paths.as_ref(),
+            settings.in_code.as_ref(),
+        )?;
         let prefix = settings
             .prefix
             .as_ref()
@@ -45,6 +51,12 @@ impl Vocabulary {
                 cause,
                 "Name the keys that must hold a member, as in `keys = [\"status\"]`.",
             ));
+        }
+        if let Some(flag) = settings.in_code.as_ref().filter(|_| info.in_code && prefix.is_none()) {
+            let cause = "only a `prefix` tells a token in source code";
+            return Err(file
+                .origin(flag)
+                .error(cause, "Remove `in_code`, or give the tokens a prefix."));
         }
         // Only a prefix tells which rows are a vocabulary's.
         let for_rows = if prefix.is_some() { Standing::InForce } else { Standing::Unused };

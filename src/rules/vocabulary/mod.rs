@@ -1,6 +1,7 @@
 //! `[[vocabulary]]` rules: closed sets of tokens.
 
 mod check;
+mod code;
 mod load;
 mod rows;
 mod settings;

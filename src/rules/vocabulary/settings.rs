@@ -35,6 +35,9 @@ pub struct VocabularySettings {
     /// A Markdown file with a `Token` column, a file with a `reasons` table, or `FILE#/pointer` to a list or a table.
     #[schemars(with = "Option<String>")]
     pub source: Option<Text>,
+    /// Check Python, JavaScript, TypeScript and Go too.
+    #[schemars(with = "Option<bool>")]
+    pub in_code: Option<Spanned<bool>>,
     /// Background for `driftgate explain`.
     pub about: Option<String>,
     /// What each category means. When given, members may have no other category.

@@ -1,0 +1,178 @@
+//! Source code that writes a retired field, or names a token outside its set.
+
+use driftgate::{Linter, Policy};
+
+use crate::support::{CONFIG, FIELD, Repo, UNKNOWN, UNREADABLE, WRITTEN, column};
+
+/// Each case is a line in which `@` is the field and `#X` is a token outside the set.
+fn each(names: &[&str], code: &str, found: &str, quiet: &str) {
+    let linter = Linter::new(Policy::built_in().unwrap());
+    for name in names {
+        for (cases, expected) in [(found, &[code][..]), (quiet, &[])] {
+            for case in cases.lines().map(str::trim).filter(|case| !case.is_empty()) {
+                let head = if name.ends_with(".go") { "package a\n" } else { "" };
+                let text = format!("{head}{case}\n")
+                    .replace('@', FIELD)
+                    .replace("#X", "RELAY_SLEPT")
+                    .replace("\\n", "\n");
+                let diagnostics = linter.check(name, text.as_bytes()).unwrap();
+                assert_eq!(
+                    Vec::from_iter(diagnostics.iter().map(|found| &found.code)),
+                    expected,
+                    "{name}: {case}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn python() {
+    let writes = r#"
+        d = {**e, r'@': 1}
+        d = {"@": p for p in q}
+        a, d["@"] = 1, 2
+        a = self.@ = 1
+        self.@: dict = {}
+        d["@"] |= p
+        d.setdefault("@", {})
+        dict(e, a=1, @=p)
+        def broken(:\nd["@"] = p
+    "#;
+    let others = r#"
+        p = d["@"] or d.get("@") or d.@
+        d["@"]["a"] = d.pop("@")
+        d.setdefault("a", "@")
+        build(@=p); @ = 1
+        class Old(TypedDict):\n  @: dict
+        match d:\n  case {"@": p}: pass
+        d = {"@_v0": 1, "a": "@", "b": '{"@": 1}'}
+    "#;
+    each(&["a.py"], WRITTEN, writes, others);
+    let tokens = r##"
+        self.stop_reason = "#X" if tired else None
+        REASONS = ("RELAY_ARMED", "#X")
+        capped: StopReason = "#X"
+        def stop(token="#X"): pass
+        class Reason(Enum):\n  SLEPT = "#X"
+        if x == "RELAY_ARMD": pass
+    "##;
+    let others = r##"
+        reason = os.environ["#X"] or os.getenv("#X")
+        TOKEN = "#X"
+        reason = f"RELAY_{name}" or "RELAY_%s" % name
+        REASON_PREFIX = "RELAY_"
+        event = "relay_armed"
+    "##;
+    each(&["a.py"], UNKNOWN, tokens, others);
+}
+
+#[test]
+fn javascript_and_typescript() {
+    let all = ["a.js", "a.cjs", "a.ts", "a.tsx"];
+    let writes = r#"
+        f({ ...d, @ });
+        f({ ["@"]: 1 });
+        this.d.@ ??= p;
+        d[`@`] = p;
+    "#;
+    let others = r#"
+        const { @, a: { @: b } } = d;
+        function f({ @ = 1 }) { return d?.@; }
+        d.@.a = 1;
+        const text = `{"@": 1}`;
+        import { @ } from "a"; export { @ };
+    "#;
+    each(&all, WRITTEN, writes, others);
+    each(
+        &["a.ts"],
+        WRITTEN,
+        "(d as any).@ = <P>p;",
+        "type Old = { @: never };\nclass A { @?: never; }",
+    );
+    let tokens =
+        "stop({ reason: `#X` });\nclass A { reason = '#X'; }\nfunction f(reason = '#X') {}";
+    each(&all, UNKNOWN, tokens, "const reason = process.env['#X'] ?? `RELAY_${a}`;");
+    each(&["a.jsx", "a.tsx"], UNKNOWN, "<Stop reason='#X' />;", "<Stop env='#X' />;");
+    let typed = "type Reason = 'RELAY_ARMED' | '#X';\nenum Reason { Slept = '#X' }\nconst a: Reason = '#X';\nf('#X' as Reason);";
+    each(&["a.ts"], UNKNOWN, typed, "const url: Name = '#X';");
+}
+
+#[test]
+fn go() {
+    let writes = r#"
+        var d = []M{{`@`: p}}
+        func f() { a, d["@"] = 1, 2 }
+        type D struct { P any `yaml:"p" json:"@"` }
+    "#;
+    let others = r#"
+        func f() { p, ok := d["@"]; d["a"] = "@" }
+        type D struct { P any `yaml:"@" json:"@_v0"` }
+        const key = "@"
+    "#;
+    each(&["a.go"], WRITTEN, writes, others);
+    let tokens = r##"
+        var all = []StopReason{"RELAY_ARMED", "#X"}
+        var r = Row{Token: "#X"}
+        var r = relay.Reason("#X")
+        func f() { t.Reason = "#X" }
+        func f() { reason := "#X" }
+    "##;
+    each(
+        &["a.go"],
+        UNKNOWN,
+        tokens,
+        "func f() { reason := os.Getenv(\"#X\") }\nconst tokenEnv = \"#X\"",
+    );
+}
+
+#[test]
+fn the_site_that_a_change_added_is_the_one_reported() {
+    let function = |name: &str| format!("def {name}(d):\n    d['{FIELD}'] = 1\n\n");
+    let repo = Repo::new();
+    repo.write("a.py", function("a") + &function("c")).commit();
+    for (order, line) in [("bac", 2), ("abc", 5), ("cab", 8)] {
+        repo.write(
+            "a.py",
+            order.split("").filter(|name| !name.is_empty()).map(function).collect::<String>(),
+        );
+        assert_eq!(column(&repo.stage().expect("check --staged", &[WRITTEN]), "line"), [line]);
+    }
+    repo.write("a.py", function("b")).write("z.py", function("a") + &function("c")).stage();
+    assert_eq!(column(&repo.expect("check --staged", &[WRITTEN]), "path"), ["a.py"]);
+}
+
+#[test]
+fn history_names_the_commit_that_began_a_write() {
+    let repo = Repo::new();
+    repo.write("tests/a.py", format!("d['{FIELD}'] = 1")).commit();
+    repo.expect("check tests/a.py", &[]);
+    repo.git("mv tests/a.py a.py");
+    let began = repo.commit();
+    repo.write("a.py", "").write("b.js", format!("d.{FIELD} = 2")).commit();
+    let found = repo.expect("audit --history", &[WRITTEN]);
+    assert_eq!((&found[0]["commit"], &found[0]["live"]), (&began.into(), &true.into()));
+}
+
+#[test]
+fn code_past_a_limit_is_unreadable_only_if_it_could_hold_a_finding() {
+    let repo = Repo::new();
+    for filler in
+        ["f();".repeat(1_100_000), format!("{}1{};", "[".repeat(70_000), "]".repeat(70_000))]
+    {
+        repo.write("a.js", format!("{filler}d.{FIELD} = 1;")).expect("check", &[UNREADABLE]);
+        repo.write("a.js", format!("{filler}d.{FIELD}_v0 = 'RELAY_ARMED';")).expect("check", &[]);
+    }
+}
+
+#[test]
+fn a_field_need_not_be_an_identifier() {
+    let repo = Repo::new();
+    repo.write(
+        CONFIG,
+        "[[retired]]\nid = 'old'\nfield = 'user-id'\nhelp = 'Emit id.'\nin_code = true\n",
+    );
+    repo.write("a.js", "f({ 'user-id': user-id });")
+        .write("a.go", "package a\ntype A struct { B int `json:\"user-id,string\"` }");
+    repo.expect("check", &["old/written"; 2]);
+}
