@@ -7,13 +7,13 @@ use crate::disk::{Disk, with_slashes};
 use crate::engine::{Workspace, check_buffer};
 use crate::error::Result;
 use crate::finding::{Finding, Severity};
-use crate::policy::Policy;
+use crate::policy::{Overrides, Policy};
 
 impl Policy {
     /// The policy of the project that holds this folder, as its `driftgate.toml` on disk gives it.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
         let disk = Disk::around(folder.as_ref())?;
-        let mut policy = Self::read(&disk, None)?;
+        let mut policy = Self::read(&disk, &Overrides::default())?;
         policy.root = Some(disk.root);
         Ok(policy)
     }

@@ -1,8 +1,7 @@
-mod last_resort;
+mod allocator;
 
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    last_resort::exit_on_panic();
     ExitCode::from(driftgate::run() as u8)
 }

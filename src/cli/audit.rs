@@ -1,46 +1,95 @@
 //! `audit`: one commit, or history.
 
-use bstr::ByteSlice;
+use std::path::{Path, PathBuf};
+
+use bstr::{BString, ByteSlice};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::output::Reporting;
 use super::{Global, Status};
-use crate::disk::Disk;
+use crate::disk::{Disk, is_at_or_below, with_slashes};
 use crate::engine::{self, Note};
-use crate::error::Result;
-use crate::git::{Repo, Snapshot};
+use crate::error::{Error, Result};
+use crate::git::{Range, Repo, Snapshot};
 use crate::policy::{Baseline, Policy};
 use crate::settings::Files;
+use crate::shell;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The commit to audit, or with --history a range such as `v1..main`
     #[arg(value_name = "REV", default_value = "HEAD")]
     revision: String,
+    /// Report only on these files and folders
+    #[arg(value_name = "PATH", last = true)]
+    paths: Vec<PathBuf>,
     /// Report each finding with the commit that brought it in, and whether it is still live
     #[arg(long)]
     history: bool,
     #[command(flatten)]
-    reporting: Reporting,
+    pub reporting: Reporting,
 }
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
     let repo = Repo::open()?;
-    let range = args.history.then(|| repo.range(&args.revision)).transpose()?;
-    let tip =
-        range.as_ref().map_or_else(|| repo.resolve(&args.revision), |range| Ok(range.tips[0]))?;
-    let snapshot = Snapshot::of_commit(&repo.objects, tip)?;
-    let policy = Policy::read(&snapshot, global.config()?.as_ref())?;
-    let mut outcome = match &range {
-        Some(range) => engine::history(&repo, range, &policy, &progress_bar())?,
-        None => engine::audit(&snapshot, &policy, &Baseline::read(&snapshot)?)?,
+    let range = range_of(&repo, args)?;
+    let snapshot = Snapshot::of_commit(&repo.objects, range.tips[0])?;
+    let policy = Policy::read(&snapshot, &global.overrides()?)?;
+    let disk = repo.work_tree().ok().map(Disk::around).transpose()?;
+    let from_root = |path: &PathBuf| {
+        disk.as_ref()
+            .map_or_else(|| with_slashes(path.components().as_path()), |disk| disk.path_of(path))
     };
-    if let Ok(root) = repo.work_tree()
-        && global.config.is_none()
-    {
-        outcome.notes.extend(differs_on_disk(&Disk::around(root)?, &snapshot, &policy));
+    let paths: Vec<BString> = args.paths.iter().map(from_root).collect();
+    let wanted =
+        |path: &[u8]| paths.is_empty() || paths.iter().any(|start| is_at_or_below(path, start));
+
+    let mut outcome = if args.history {
+        engine::history(&repo, &range, &policy, &progress_bar())?
+    } else if paths.is_empty() && global.codes.is_empty() {
+        engine::audit(&snapshot, &policy, &Baseline::read(&snapshot)?)?
+    } else {
+        engine::audit_part(&snapshot, &policy, &Baseline::read(&snapshot)?, &wanted)?
+    };
+    for path in &paths {
+        let had_findings =
+            || outcome.findings.iter().any(|finding| is_at_or_below(&finding.path, path));
+        if !had_findings() && snapshot.list(path)?.is_empty() {
+            let cause = format!("`{}` has no `{path}`", args.revision);
+            return Err(Error::usage(
+                cause,
+                "Check the path. For files that are not committed, use `driftgate check PATH`.",
+            ));
+        }
     }
+    outcome.findings.retain(|finding| wanted(&finding.path));
+    outcome.waived.retain(|finding| wanted(&finding.path));
+    let disk = disk.filter(|_| global.config.is_none());
+    outcome.notes.extend(disk.and_then(|disk| differs_on_disk(&disk, &snapshot, &policy)));
     args.reporting.finish(outcome, global)
+}
+
+fn range_of(repo: &Repo, args: &Args) -> Result<Range> {
+    let revision = &args.revision;
+    let one_commit = || Ok(Range { tips: vec![repo.resolve(revision)?], hidden: Vec::new() });
+    let range = if args.history { repo.range(revision) } else { one_commit() };
+    range.map_err(|error| {
+        if Path::new(revision).exists() {
+            let history = if args.history { " --history" } else { "" };
+            let remedy = format!(
+                "Put two dashes before it: `driftgate audit{history} -- {}`",
+                shell::quote(revision)
+            );
+            Error::usage(
+                format!("`{revision}` is a path, and `audit` takes a revision first"),
+                remedy,
+            )
+        } else if !args.history && revision.contains("..") {
+            error.with_remedy("A range needs `--history`.")
+        } else {
+            error
+        }
+    })
 }
 
 /// Someone who has just edited a rule would take the audit for its verdict.

@@ -31,7 +31,7 @@ pub(super) struct Args {
     #[arg(long, group = "change")]
     ci: bool,
     #[command(flatten)]
-    reporting: Reporting,
+    pub reporting: Reporting,
 }
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
@@ -49,7 +49,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
         let repo = Repo::open()?;
         let ci::Range { head, bases, landing } = ci::range(&repo)?;
         let head = Snapshot::of_commit(&repo.objects, head)?;
-        gate(&repo, &head, &bases, global.config()?.as_ref(), landing)?
+        gate(&repo, &head, &bases, &global.overrides()?, landing)?
     } else {
         global.workspace()?.check_paths(&args.paths, args.stdin_filename.as_deref())?
     };
@@ -57,12 +57,12 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
 }
 
 pub(super) fn staged(repo: &Repo, global: &Global) -> Result<Outcome> {
-    gate(repo, &repo.index()?, &repo.next_parents()?, global.config()?.as_ref(), Landing::Commit)
+    gate(repo, &repo.index()?, &repo.next_parents()?, &global.overrides()?, Landing::Commit)
 }
 
 pub(super) fn since(repo: &Repo, base: &str, head: &str, global: &Global) -> Result<Outcome> {
     let head = repo.resolve(head)?;
     let bases = repo.merge_bases(base, head)?;
     let head = Snapshot::of_commit(&repo.objects, head)?;
-    gate(repo, &head, &bases, global.config()?.as_ref(), Landing::PullRequest)
+    gate(repo, &head, &bases, &global.overrides()?, Landing::PullRequest)
 }

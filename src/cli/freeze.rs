@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bstr::{BString, ByteSlice};
 use rayon::prelude::*;
@@ -13,7 +14,7 @@ use crate::engine::{checksum_to_pin, require_storable, walk_scope};
 use crate::error::{Error, Result};
 use crate::escape;
 use crate::git::Repo;
-use crate::policy::{Checksum, Policy, with_pins};
+use crate::policy::{Checksum, Overrides, Policy, with_pins};
 use crate::report::count;
 use crate::settings::{CONFIG_NAME, SettingsFile};
 
@@ -42,7 +43,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
     let saved = read_config(&location)?;
     let name = if saved.is_some() { disk.target(&location)?.path } else { CONFIG_NAME.into() };
     let file = SettingsFile::new(name, saved.as_deref().unwrap_or_default().as_bytes());
-    let policy = Policy::read(&disk, Some(&file))?;
+    let policy = read_policy(&disk, Arc::clone(&file))?;
 
     let paths = files_to_pin(&disk, &policy, &args.paths)?;
     let checksums =
@@ -54,7 +55,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
         }
         let text = with_pins(&file, &checksums, &args.reason)?;
         // Never save what would not load.
-        Policy::read(&disk, Some(&SettingsFile::new(file.path.clone(), text.as_bytes())))?;
+        read_policy(&disk, SettingsFile::new(file.path.clone(), text.as_bytes()))?;
         match saved {
             Some(saved) if saved.starts_with(BYTE_ORDER_MARK) => {
                 save::replace(&location, (BYTE_ORDER_MARK.to_owned() + &text).as_bytes())?
@@ -76,6 +77,10 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
             ),
         }
     })
+}
+
+fn read_policy(disk: &Disk, config: Arc<SettingsFile>) -> Result<Policy> {
+    Policy::read(disk, &Overrides { config: Some(config), ..Overrides::default() })
 }
 
 fn list_checksums(

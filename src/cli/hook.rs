@@ -16,7 +16,7 @@ pub(super) struct Args {
     #[command(subcommand)]
     hook: Hook,
     #[command(flatten)]
-    reporting: Reporting,
+    pub reporting: Reporting,
 }
 
 #[derive(clap::Subcommand)]
@@ -54,10 +54,10 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
             &repo,
             &read_updates(PRE_RECEIVE_LINE)?,
             &repo.as_receiver()?,
-            global.config()?.as_ref(),
+            &global.overrides()?,
         )?,
     };
-    args.reporting.finish(outcome, global)
+    args.reporting.finish_hook(outcome, global)
 }
 
 fn pre_commit(repo: &Repo, global: &Global) -> Result<Outcome> {
@@ -106,7 +106,7 @@ fn pre_push(
     if updates.is_empty() {
         return Ok(Outcome::new(Mode::Change(Landing::Push), Vec::new(), 0));
     }
-    check_push(repo, updates, &repo.receiver_at(remote, url)?, global.config()?.as_ref())
+    check_push(repo, updates, &repo.receiver_at(remote, url)?, &global.overrides()?)
 }
 
 /// Leaves out deletions, which bring nothing in.

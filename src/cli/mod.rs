@@ -13,17 +13,18 @@ mod install;
 mod output;
 mod rules;
 mod save;
+mod verbose;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::output::{Color, print};
+use self::output::{Color, Reporting, print};
 use crate::disk::Disk;
 use crate::engine::Workspace;
 use crate::error::{Error, Result};
-use crate::policy::{Policy, config};
+use crate::policy::{Overrides, Policy, config};
+use crate::rules::CodeFilter;
 use crate::settings::SettingsFile;
 
 /// Checks recurse once for each level of a document, and diffs for each level of folders.
@@ -40,7 +41,7 @@ pub enum Status {
     CouldNotCheck = 2,
 }
 
-/// Stops retired fields and unknown reason tokens in new JSON and TOML artifacts, and leaves history alone.
+/// Stops retired fields and unknown tokens in new output, and leaves history alone.
 #[derive(Parser)]
 #[command(
     version,
@@ -63,6 +64,9 @@ struct Global {
     /// When to use colour
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     color: Color,
+    /// From the options of the commands that report.
+    #[arg(skip)]
+    codes: CodeFilter,
 }
 
 #[derive(Subcommand)]
@@ -96,11 +100,41 @@ enum Command {
 
 /// Runs the command line. It is public only for the binary.
 pub fn run() -> Status {
-    let Cli { command, global } = Cli::parse();
-    dispatch(command, &global).unwrap_or_else(|error| {
-        output::print_error(&error, global.color);
-        Status::CouldNotCheck
-    })
+    let Cli { command, mut global } = Cli::parse();
+    if let Some(reporting) = command.reporting() {
+        global.codes = reporting.start();
+    }
+    let run = move || {
+        dispatch(command, &global).unwrap_or_else(|error| {
+            output::print_error(&error, global.color);
+            Status::CouldNotCheck
+        })
+    };
+    // The main thread of Windows has a stack of only 1 MiB.
+    let thread = std::thread::Builder::new().stack_size(THREAD_STACK).spawn(run);
+    let problem = match thread.map(std::thread::JoinHandle::join) {
+        Ok(Ok(status)) => return status,
+        Ok(Err(_)) => {
+            Error::usage("this is a bug in driftgate, and nothing was checked", "Please report it.")
+        }
+        Err(error) => Error::usage(
+            format!("cannot start a thread: {error}"),
+            "Allow driftgate more memory or processes.",
+        ),
+    };
+    output::print_error(&problem, Color::Never);
+    Status::CouldNotCheck
+}
+
+impl Command {
+    fn reporting(&self) -> Option<&Reporting> {
+        match self {
+            Self::Check(args) => Some(&args.reporting),
+            Self::Audit(args) => Some(&args.reporting),
+            Self::Hook(args) => Some(&args.reporting),
+            _ => None,
+        }
+    }
 }
 
 fn dispatch(command: Command, global: &Global) -> Result<Status> {
@@ -135,7 +169,7 @@ fn dispatch(command: Command, global: &Global) -> Result<Status> {
 impl Global {
     /// The policy as it is on disk.
     fn policy(&self, disk: &Disk) -> Result<Policy> {
-        Policy::read(disk, self.config()?.as_ref())
+        Policy::read(disk, &self.overrides()?)
     }
 
     fn workspace(&self) -> Result<Workspace> {
@@ -144,10 +178,15 @@ impl Global {
         Workspace::new(disk, policy)
     }
 
-    /// The file that `--config` names.
-    fn config(&self) -> Result<Option<Arc<SettingsFile>>> {
-        let Some(location) = &self.config else { return Ok(None) };
-        let bytes = std::fs::read(location).map_err(|error| Error::io("read", location, error))?;
-        Ok(Some(SettingsFile::new(Disk::discover()?.target(location)?.path, &bytes)))
+    fn overrides(&self) -> Result<Overrides> {
+        let read = |location: &PathBuf| {
+            let bytes =
+                std::fs::read(location).map_err(|error| Error::io("read", location, error))?;
+            Ok(SettingsFile::new(Disk::discover()?.path_of(location), &bytes))
+        };
+        Ok(Overrides {
+            config: self.config.as_ref().map(read).transpose()?,
+            codes: self.codes.clone(),
+        })
     }
 }

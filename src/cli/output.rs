@@ -2,11 +2,12 @@
 
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 
-use super::{Global, Status};
+use super::{Global, Status, verbose};
 use crate::engine::{Note, Outcome};
 use crate::error::{Error, Result};
 use crate::finding::Severity;
-use crate::report::{self, Format, Style};
+use crate::report::{self, Detail, Format, Style};
+use crate::rules::CodeFilter;
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub(super) enum Color {
@@ -38,16 +39,55 @@ pub(super) struct Reporting {
     /// Fail on warnings too
     #[arg(long, global = true)]
     deny_warnings: bool,
+    /// Report only these codes or rules
+    #[arg(long, global = true, value_name = "CODE", value_delimiter = ',')]
+    select: Vec<String>,
+    /// Do not report these codes or rules
+    #[arg(long, global = true, value_name = "CODE", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// Print findings only
+    #[arg(long, short, global = true)]
+    quiet: bool,
+    /// List each file that is checked or skipped, and why, on standard error
+    #[arg(long, short, global = true)]
+    verbose: bool,
 }
 
 impl Reporting {
-    pub fn finish(&self, mut outcome: Outcome, global: &Global) -> Result<Status> {
+    /// Sets up what must be in place before any file is read.
+    pub fn start(&self) -> CodeFilter {
+        if self.verbose {
+            verbose::start();
+        }
+        CodeFilter { select: self.select.clone(), ignore: self.ignore.clone() }
+    }
+
+    pub fn finish(&self, outcome: Outcome, global: &Global) -> Result<Status> {
+        self.report(outcome, global, if self.quiet { Detail::FindingsOnly } else { Detail::Full })
+    }
+
+    /// A hook that finds nothing prints nothing.
+    pub fn finish_hook(&self, outcome: Outcome, global: &Global) -> Result<Status> {
+        if outcome.findings.is_empty() {
+            self.report(outcome, global, Detail::FindingsOnly)
+        } else {
+            self.finish(outcome, global)
+        }
+    }
+
+    fn report(&self, mut outcome: Outcome, global: &Global, detail: Detail) -> Result<Status> {
+        log::logger().flush();
         let has_errors = outcome.count(Severity::Error) > 0;
         let fails = has_errors || self.deny_warnings && outcome.count(Severity::Warning) > 0;
         if fails && !has_errors {
             outcome.notes.push(Note::new("`--deny-warnings` makes this run fail"));
         }
-        print(|out| report::write(out, &outcome, self.format, global.color.style(&io::stdout())))?;
+        if detail == Detail::FindingsOnly {
+            outcome.notes.clear();
+        }
+        print(|out| {
+            report::write(out, &outcome, self.format, detail, global.color.style(&io::stdout()))
+        })?;
         let _ = report::write_notes(&mut io::stderr(), &outcome, self.format);
         // The process is about to end, and freeing each finding first only makes it wait.
         std::mem::forget(outcome);

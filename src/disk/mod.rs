@@ -104,14 +104,18 @@ impl Disk {
         target.location.ancestors().take_while(|folder| *folder != self.root).any(is_repository)
     }
 
-    /// The path that reports show for a file, which need not exist.
+    /// The path that reports show for a file or folder, which need not exist.
     pub fn path_of(&self, given: &Path) -> BString {
         let in_existing_folder = |folder: &Path| {
             let location = Path::new(".").join(folder).canonicalize().ok()?;
             Some(location.join(given.strip_prefix(folder).ok()?))
         };
-        let location = given.ancestors().skip(1).find_map(in_existing_folder).unwrap_or_default();
-        with_slashes(location.strip_prefix(&self.root).unwrap_or(given))
+        let location = given
+            .ancestors()
+            .skip(usize::from(!given.is_dir()))
+            .find_map(in_existing_folder)
+            .unwrap_or_default();
+        with_slashes(location.strip_prefix(&self.root).unwrap_or(given).components().as_path())
     }
 
     /// Nothing where there is no regular file.

@@ -84,15 +84,19 @@ impl<R: Send> Descent<'_, R> {
         let found = entries.par_iter().map(|(name, kind)| {
             let mut path = [prefix, &Vec::from_os_str_lossy(name)].concat();
             let is_folder = kind.is_dir();
-            if !(is_folder || kind.is_file())
-                || name == ".git"
-                || !(self.walk.wanted)(&path, is_folder)
-            {
+            if !(is_folder || kind.is_file()) {
+                log::info!("skipped {}: not a regular file", path.as_bstr());
+                return Ok(Vec::new());
+            }
+            if name == ".git" || !(self.walk.wanted)(&path, is_folder) {
                 return Ok(Vec::new());
             }
             let must_be_tracked =
                 untracked == Untracked::Skipped || ignores.ignore(&path, is_folder);
             if must_be_tracked && !self.is_tracked(&path, is_folder)? {
+                let why =
+                    if untracked == Untracked::Skipped { "untracked" } else { "ignored by Git" };
+                log::info!("skipped {}: {why}", path.as_bstr());
                 return Ok(Vec::new());
             }
             if !is_folder {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use bstr::BString;
 
-use super::accepted::{lines_in_use, waive_all};
+use super::accepted::{are_at_listed_paths, lines_in_use, waive_all};
 use super::judge::Judge;
 use super::outcome::{Mode, Note, Outcome};
 use super::pins::{Breach, verify_blobs};
@@ -16,6 +16,7 @@ use crate::policy::config::Allow;
 use crate::policy::{BASELINE_NAME, Baseline, Policy};
 use crate::rules::Scanner;
 
+/// Its notes name the waivers that match nothing, so every code must be on and every file read.
 pub fn audit(snapshot: &Snapshot, policy: &Policy, baseline: &Baseline) -> Result<Outcome> {
     let listing = Listing::of(snapshot, policy, &|_| true)?;
     let mut findings = listing.judged(policy)?;
@@ -27,6 +28,23 @@ pub fn audit(snapshot: &Snapshot, policy: &Policy, baseline: &Baseline) -> Resul
     notes.extend(unused_lines(baseline, &findings));
     waive_all(baseline, &mut findings);
     Ok(Outcome { notes, ..Outcome::new(Mode::Audit, findings, listing.files.len()) })
+}
+
+/// The findings that a whole audit would give for the wanted files.
+pub fn audit_part(
+    snapshot: &Snapshot,
+    policy: &Policy,
+    baseline: &Baseline,
+    wanted: &(dyn Fn(&[u8]) -> bool + Sync),
+) -> Result<Outcome> {
+    let listing = Listing::of(snapshot, policy, wanted)?;
+    let mut findings = listing.judged(policy)?;
+    if !are_at_listed_paths(baseline, &findings) {
+        findings = survey(snapshot, policy)?;
+    }
+    waive_all(baseline, &mut findings);
+    findings.retain(|finding| wanted(&finding.path));
+    Ok(Outcome::new(Mode::Audit, findings, listing.files.len()))
 }
 
 /// Every finding of the snapshot, with all waivers but the baseline's.

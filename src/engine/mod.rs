@@ -16,7 +16,7 @@ mod scan;
 mod workspace;
 
 pub use self::accepted::lines_in_use;
-pub use self::audit::audit;
+pub use self::audit::{audit, audit_part};
 pub use self::files::{check_buffer, walk_scope};
 pub use self::gate::gate;
 pub use self::history::history;

@@ -1,7 +1,6 @@
 //! The push hooks: what each pushed ref is compared with.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use gix_object::Kind;
 
@@ -10,7 +9,7 @@ use super::outcome::{Landing, Mode, Outcome};
 use crate::error::Result;
 use crate::finding::Severity;
 use crate::git::{CommitSet, Graph, ObjectId, Receiver, Repo, Snapshot, is_branch_or_tag};
-use crate::settings::SettingsFile;
+use crate::policy::Overrides;
 
 /// A ref that a push creates or moves.
 pub struct RefUpdate {
@@ -24,7 +23,7 @@ pub fn check_push(
     repo: &Repo,
     updates: &[RefUpdate],
     receiver: &Receiver,
-    config: Option<&Arc<SettingsFile>>,
+    overrides: &Overrides,
 ) -> Result<Outcome> {
     let objects = &repo.objects;
     let (mut moved, mut created, mut trees) = (Vec::new(), Vec::new(), Vec::new());
@@ -45,13 +44,13 @@ pub fn check_push(
     }
     let mut graph = repo.graph()?;
     let had = graph.reachable(&tips)?;
-    let mut push = Push { repo, config, graph, had, outcomes: Vec::new() };
+    let mut push = Push { repo, overrides, graph, had, outcomes: Vec::new() };
     for tree in trees {
         push.outcomes.push(gate(
             repo,
             &Snapshot::of_tree(objects, tree),
             &[],
-            config,
+            overrides,
             Landing::Push,
         )?);
     }
@@ -65,7 +64,7 @@ pub fn check_push(
 
 struct Push<'a> {
     repo: &'a Repo,
-    config: Option<&'a Arc<SettingsFile>>,
+    overrides: &'a Overrides,
     graph: Graph<'a>,
     /// Every commit under the other side's branches and tags.
     had: CommitSet,
@@ -75,7 +74,7 @@ struct Push<'a> {
 impl Push<'_> {
     fn gate(&self, commit: ObjectId, bases: &[ObjectId]) -> Result<Outcome> {
         let head = Snapshot::of_commit(&self.repo.objects, commit)?;
-        gate(self.repo, &head, bases, self.config, Landing::Push)
+        gate(self.repo, &head, bases, self.overrides, Landing::Push)
     }
 
     fn bases_of_move(

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use rayon::prelude::*;
 
 use crate::digest::{combine, digest_bytes};
@@ -65,6 +66,7 @@ impl FileScan<'_> {
     }
 
     fn open(self, content: Content, store: Store) -> OpenFile {
+        log::info!("checked {}: {}", self.path.as_bstr(), self.scanner.kind());
         match behind_pointer(content, store)
             .and_then(|content| RecordReader::new(content, self.scanner.kind()))
         {

@@ -1,5 +1,7 @@
 //! A file's kind, which its name decides once for every later step.
 
+use std::fmt;
+
 use bstr::ByteSlice;
 
 /// How a file divides into parts that stand alone.
@@ -111,6 +113,22 @@ impl FileKind {
 
     pub fn is_log(self) -> bool {
         self.framing == Framing::Records
+    }
+}
+
+impl fmt::Display for FileKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = match self.syntax {
+            Syntax::Json if self.is_log() => "JSON Lines",
+            Syntax::Json => "JSON",
+            Syntax::Toml => "TOML",
+            Syntax::Yaml => "YAML",
+            Syntax::Markdown => "Markdown",
+            Syntax::Text if self.is_log() => "a log",
+            Syntax::Text => "text",
+            Syntax::Code(language) => return write!(f, "{language:?}"),
+        };
+        write!(f, "{name}{}", if self.compression.is_some() { ", compressed" } else { "" })
     }
 }
 

@@ -7,7 +7,7 @@ use bstr::BString;
 use toml::Spanned;
 
 use super::config::{Config, Frozen};
-use super::{Allows, BASELINE_NAME, Pin, Policy, Scope};
+use super::{Allows, BASELINE_NAME, Overrides, Pin, Policy, Scope};
 use crate::error::{ErrorKind, Result};
 use crate::finding::Code;
 use crate::input::is_plain_toml;
@@ -19,12 +19,17 @@ use crate::settings::{
 impl Policy {
     /// The built-in rules, with no configuration.
     pub fn built_in() -> Result<Self> {
-        Self::read(&NoFiles, None)
+        Self::read(&NoFiles, &Overrides::default())
     }
 
-    /// `replacement` stands in for the `driftgate.toml` of `files`.
-    pub(crate) fn read(files: &dyn Files, replacement: Option<&Arc<SettingsFile>>) -> Result<Self> {
-        let file = config_file(files, replacement)?;
+    pub(crate) fn read(files: &dyn Files, overrides: &Overrides) -> Result<Self> {
+        let policy = Self::read_files(files, overrides)?;
+        overrides.codes.names().try_for_each(|name| require_known(&policy.rules.codes, name))?;
+        Ok(policy)
+    }
+
+    fn read_files(files: &dyn Files, overrides: &Overrides) -> Result<Self> {
+        let file = config_file(files, overrides)?;
         let config: Config = file.parse()?;
 
         let mut own_rules = rule_files(&file, &config.rules, files)?;
@@ -40,7 +45,7 @@ impl Policy {
                 .collect(),
         };
 
-        let mut rules = RuleSet::load(own_rules, &config.severity, files)?;
+        let mut rules = RuleSet::load(own_rules, &config.severity, &overrides.codes, files)?;
         for name in config.severity.keys().chain(config.allow.iter().map(|allow| &allow.code)) {
             require_known(&rules.codes, name.get_ref())
                 .map_err(|error| error.at(file.origin(name).cite("here")))?;
@@ -48,7 +53,7 @@ impl Policy {
         for (name, severity) in &config.severity {
             let is_unused =
                 |code: &Arc<Code>| code.name == *name.get_ref() && code.severity != *severity;
-            if rules.codes.iter().any(is_unused) {
+            if overrides.codes.is_empty() && rules.codes.iter().any(is_unused) {
                 let why = format!(
                     "`{}` stays off, as its rule has no `evidence = true` or no `prefix`",
                     name.get_ref()
@@ -72,29 +77,24 @@ impl Policy {
 
     /// The policy of a base. A change that mends an invalid configuration must be able to land,
     /// but not to drop its pins. So that counts as the built-in rules with every pin that can be read.
-    pub(crate) fn read_base(
-        files: &dyn Files,
-        replacement: Option<&Arc<SettingsFile>>,
-    ) -> Result<Self> {
-        match Self::read(files, replacement) {
+    pub(crate) fn read_base(files: &dyn Files, overrides: &Overrides) -> Result<Self> {
+        match Self::read_files(files, overrides) {
             Err(error) if error.kind() == ErrorKind::Config => {
-                let pins = config_file(files, replacement)
+                let pins = config_file(files, overrides)
                     .map(|file| Pin::salvage(&file))
                     .unwrap_or_default();
                 // Of two pins on one path, the first stays.
                 let pins = pins.into_iter().rev().map(|pin| (pin.path.clone(), pin)).collect();
-                Ok(Self { pins, ..Self::built_in()? })
+                let codes = overrides.codes.clone();
+                Ok(Self { pins, ..Self::read_files(&NoFiles, &Overrides { config: None, codes })? })
             }
             read => read,
         }
     }
 }
 
-fn config_file(
-    files: &dyn Files,
-    replacement: Option<&Arc<SettingsFile>>,
-) -> Result<Arc<SettingsFile>> {
-    match replacement {
+fn config_file(files: &dyn Files, overrides: &Overrides) -> Result<Arc<SettingsFile>> {
+    match &overrides.config {
         Some(file) => Ok(Arc::clone(file)),
         None => Ok(SettingsFile::new(
             CONFIG_NAME,

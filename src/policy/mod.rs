@@ -6,6 +6,7 @@ mod checksum;
 pub mod config;
 mod edit;
 mod load;
+mod overrides;
 mod pin;
 mod scope;
 
@@ -18,6 +19,7 @@ pub use self::allow::Allows;
 pub use self::baseline::{BASELINE_NAME, Baseline};
 pub use self::checksum::Checksum;
 pub use self::edit::with_pins;
+pub use self::overrides::Overrides;
 pub use self::pin::Pin;
 pub use self::scope::Scope;
 use crate::finding::Code;

@@ -18,16 +18,21 @@ pub struct Scope {
 
 impl Scope {
     pub fn contains(&self, path: &[u8]) -> bool {
-        self.is_artifact(path) && !self.exclude.is_match(path)
+        let excluded = || self.exclude.is_match(path).then_some("excluded");
+        passes(path, self.why_no_artifact(path).or_else(excluded))
     }
 
     /// In scope, were it not for `exclude`.
     pub fn is_artifact(&self, path: &[u8]) -> bool {
-        let is_checked = match FileKind::known(path) {
-            Some(kind) => !(kind.is_code() && is_test(path)),
-            None => self.include.is_match(path),
-        };
-        is_checked && !self.is_settings(path)
+        passes(path, self.why_no_artifact(path))
+    }
+
+    fn why_no_artifact(&self, path: &[u8]) -> Option<&'static str> {
+        match FileKind::known(path) {
+            Some(kind) if kind.is_code() && is_test(path) => Some("a test"),
+            None if !self.include.is_match(path) => Some("of no known kind"),
+            _ => self.is_settings(path).then_some("settings"),
+        }
     }
 
     pub fn is_settings(&self, path: &[u8]) -> bool {
@@ -41,11 +46,16 @@ impl Scope {
 
     /// Whether `exclude` covers all that the folder could hold.
     pub fn excludes_folder(&self, folder: &[u8]) -> bool {
-        self.exclude.cover_folder(folder)
+        !passes(folder, self.exclude.cover_folder(folder).then_some("excluded"))
     }
 
     /// The setting that takes a path out of scope.
     pub fn exclusion_origin(&self, path: &[u8]) -> Option<&Origin> {
         self.exclude.first_match(path).or_else(|| self.rule_patterns.first_match(path))
     }
+}
+
+/// Whether nothing keeps the path out. If something does, `--verbose` lists it.
+fn passes(path: &[u8], obstacle: Option<&str>) -> bool {
+    obstacle.inspect(|why| log::info!("skipped {}: {why}", path.as_bstr())).is_none()
 }

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use bstr::ByteSlice;
 
-use super::summary;
+use super::{Detail, summary};
 use crate::engine::Outcome;
 use crate::escape;
 
-pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+pub(super) fn write(out: &mut dyn Write, outcome: &Outcome, detail: Detail) -> io::Result<()> {
     for finding in &outcome.findings {
         writeln!(
             out,
@@ -21,6 +21,9 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             data(&escape::terminal(&super::headline(finding))),
             data(&outcome.help(finding)),
         )?;
+    }
+    if detail == Detail::FindingsOnly {
+        return Ok(());
     }
     // GitHub shows only ten annotations of each level, so the log gives the total.
     writeln!(out, "{}", summary::line(outcome))

@@ -1,25 +1,33 @@
 //! The default format: the first findings in full, then the summary.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
+use super::Detail;
 use super::draw::{Style, write_finding, write_note};
 use super::summary::{self, Table};
 use crate::engine::Outcome;
 
 const MOST_SHOWN: usize = 20;
 
-pub(super) fn write(out: &mut dyn Write, outcome: &Outcome, style: Style) -> io::Result<()> {
+pub(super) fn write(
+    out: &mut dyn Write,
+    outcome: &Outcome,
+    detail: Detail,
+    style: Style,
+) -> io::Result<()> {
+    let mut given = HashSet::new();
     for finding in super::most_pressing(&outcome.findings, MOST_SHOWN) {
-        write_finding(
-            out,
-            finding,
-            finding.is_live.then(|| outcome.help(finding)).as_deref(),
-            style,
-        )?;
+        let help = Some(outcome.help(finding))
+            .filter(|help| finding.is_live && given.insert(help.clone()));
+        write_finding(out, finding, help.as_deref(), style)?;
         writeln!(out)?;
     }
     if let Some(rest @ 1..) = outcome.findings.len().checked_sub(MOST_SHOWN) {
         writeln!(out, "… and {rest} more. `--format short` lists them all.\n")?;
+    }
+    if detail == Detail::FindingsOnly {
+        return Ok(());
     }
     for note in &outcome.notes {
         write_note(out, note, style)?;

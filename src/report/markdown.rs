@@ -3,11 +3,19 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use super::summary;
+use super::{Detail, summary};
 use crate::engine::Outcome;
 use crate::escape::{self, markdown};
 
-pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+pub(super) fn write(out: &mut dyn Write, outcome: &Outcome, detail: Detail) -> io::Result<()> {
+    if detail == Detail::Full {
+        write_summary(out, outcome)?;
+    }
+    // The findings come last, so that a host's size limit cuts them and not the summary.
+    if outcome.findings.is_empty() { Ok(()) } else { write_findings(out, outcome) }
+}
+
+fn write_summary(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     writeln!(out, "## driftgate\n\n{}", summary::line(outcome))?;
     for note in &outcome.notes {
         writeln!(out, "\nNote: {}", markdown(&summary::note(note)))?;
@@ -25,11 +33,10 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     if !chart.is_empty() {
         writeln!(out, "\n```text\n{}\n```", chart.join("\n"))?;
     }
-    if outcome.findings.is_empty() {
-        return Ok(());
-    }
+    Ok(())
+}
 
-    // The findings come last, so that a host's size limit cuts them and not the summary.
+fn write_findings(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     writeln!(out, "\n### What to do\n")?;
     let codes: BTreeMap<_, _> =
         outcome.findings.iter().map(|finding| (&finding.code.name, &finding.code.help)).collect();

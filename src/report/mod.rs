@@ -39,20 +39,28 @@ pub enum Format {
     Markdown,
 }
 
+/// Whether the formats for people have their summary.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Full,
+    FindingsOnly,
+}
+
 pub fn write(
     out: &mut dyn Write,
     outcome: &Outcome,
     format: Format,
+    detail: Detail,
     style: Style,
 ) -> io::Result<()> {
     match format {
-        Format::Human => human::write(out, outcome, style),
+        Format::Human => human::write(out, outcome, detail, style),
         Format::Short => short::write(out, outcome),
         Format::Json => json::write(out, outcome),
         Format::Sarif => sarif::write(out, outcome),
-        Format::Github => github::write(out, outcome),
+        Format::Github => github::write(out, outcome, detail),
         Format::Gitlab => gitlab::write(out, outcome),
-        Format::Markdown => markdown::write(out, outcome),
+        Format::Markdown => markdown::write(out, outcome, detail),
     }
 }
 

@@ -10,7 +10,7 @@ use toml::Spanned;
 use super::RuleSet;
 use super::info::{Paths, RuleInfo};
 use super::loader::{Loader, LoaderSettings};
-use super::registry::Registry;
+use super::registry::{CodeFilter, Registry};
 use super::retired::{Retired, RetiredSettings};
 use super::selection::Selections;
 use super::source::Source;
@@ -106,11 +106,12 @@ impl RuleSet {
     pub fn load(
         own: Vec<(Arc<SettingsFile>, RuleFile)>,
         severities: &BTreeMap<Text, Severity>,
+        filter: &CodeFilter,
         files: &dyn Files,
     ) -> Result<Self> {
         let defaults: Defaults = SettingsFile::new(DEFAULTS.0, DEFAULTS.1).parse()?;
         let mut context = Context {
-            registry: Registry::new(&defaults.codes, severities),
+            registry: Registry::new(&defaults.codes, severities, filter),
             defaults: &defaults,
             loaders: Vec::new(),
             idle: Vec::new(),

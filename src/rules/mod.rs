@@ -26,7 +26,7 @@ pub use self::info::RuleInfo;
 pub use self::load::RuleFile;
 use self::loader::Loader;
 pub use self::matches::Match;
-pub use self::registry::require_known;
+pub use self::registry::{CodeFilter, require_known};
 use self::retired::Retired;
 use self::selection::Selections;
 use self::vocabulary::Vocabulary;

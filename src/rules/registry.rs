@@ -16,9 +16,39 @@ pub enum Standing {
     Unused,
 }
 
+/// `--select` and `--ignore`. Each name is a code or a rule's id.
+#[derive(Debug, Default, Clone)]
+pub struct CodeFilter {
+    pub select: Vec<String>,
+    pub ignore: Vec<String>,
+}
+
+impl CodeFilter {
+    /// These say that a selected finding could be hidden, so only `--ignore` turns them off.
+    const ALWAYS_SELECTED: [&str; 2] = ["input/unreadable", "policy/loosened"];
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.select.iter().chain(&self.ignore)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names().next().is_none()
+    }
+
+    /// As under `[severity]`, a code outranks its rule.
+    fn keeps(&self, id: &str, code: &str) -> bool {
+        let has = |names: &[String], name: &str| names.iter().any(|own| own == name);
+        let by_rule = self.select.is_empty()
+            || has(&self.select, id)
+            || Self::ALWAYS_SELECTED.contains(&code);
+        !has(&self.ignore, code) && (has(&self.select, code) || by_rule && !has(&self.ignore, id))
+    }
+}
+
 pub struct Registry<'a> {
     templates: &'a BTreeMap<String, Code>,
     severities: &'a BTreeMap<Text, Severity>,
+    filter: &'a CodeFilter,
     ids: HashSet<String>,
     pub codes: Vec<Arc<Code>>,
 }
@@ -27,9 +57,10 @@ impl<'a> Registry<'a> {
     pub fn new(
         templates: &'a BTreeMap<String, Code>,
         severities: &'a BTreeMap<Text, Severity>,
+        filter: &'a CodeFilter,
     ) -> Self {
         let ids = ["frozen", "policy", "input"].map(String::from).into();
-        Self { templates, severities, ids, codes: Vec::new() }
+        Self { templates, severities, filter, ids, codes: Vec::new() }
     }
 
     pub fn claim_id(&mut self, file: &Arc<SettingsFile>, id: &Text) -> Result<String> {
@@ -70,6 +101,7 @@ impl<'a> Registry<'a> {
         let configured = self.severities.get(name.as_str()).or_else(|| self.severities.get(id));
         let code = Arc::new(Code {
             severity: match standing {
+                _ if !self.filter.keeps(id, &name) => Severity::Off,
                 Standing::InForce => configured.copied().unwrap_or(template.severity),
                 Standing::InGracePeriod => configured.copied().unwrap_or(Severity::Warning),
                 Standing::Unused => Severity::Off,

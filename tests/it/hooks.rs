@@ -22,12 +22,9 @@ fn a_merge_may_bring_old_findings() {
     repo.write("a.json", old(1)).commit();
     repo.git("checkout -q main");
     repo.run("install").succeeds();
-    assert!(
-        repo.sh("git merge --no-ff --no-edit side")
-            .succeeds()
-            .stderr
-            .contains("1 existing finding")
-    );
+    assert_eq!(repo.sh("git merge --no-ff --no-edit side").succeeds().stderr, "");
+    repo.git("reset -q --hard HEAD~1 && git merge -q --no-ff --no-commit side");
+    assert!(repo.run("check --staged").stdout.contains("1 existing finding"));
 }
 
 #[test]

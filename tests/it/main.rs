@@ -18,6 +18,7 @@ mod hooks;
 mod human;
 mod input;
 mod novelty;
+mod options;
 mod own_rules;
 mod producers;
 mod properties;

@@ -4,7 +4,6 @@ mod loosened;
 mod pins;
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use super::accepted::waive_new;
 use super::audit::survey;
@@ -15,19 +14,18 @@ use super::pins::Breach;
 use crate::error::Result;
 use crate::finding::{Finding, sort_by_place};
 use crate::git::{Change, ObjectId, Repo, Snapshot};
-use crate::policy::{BASELINE_NAME, Baseline, Policy};
-use crate::settings::SettingsFile;
+use crate::policy::{BASELINE_NAME, Baseline, Overrides, Policy};
 
-/// With no base, everything is new. `config` replaces the snapshots' own.
+/// With no base, everything is new.
 pub fn gate(
     repo: &Repo,
     head: &Snapshot,
     bases: &[ObjectId],
-    config: Option<&Arc<SettingsFile>>,
+    overrides: &Overrides,
     landing: Landing,
 ) -> Result<Outcome> {
-    let policy = Policy::read(head, config)?;
-    let compared = bases.iter().map(|base| Base::new(head, &policy, *base, config));
+    let policy = Policy::read(head, overrides)?;
+    let compared = bases.iter().map(|base| Base::new(head, &policy, *base, overrides));
     let mut compared = compared.collect::<Result<Vec<_>>>()?;
     if bases.is_empty() {
         let snapshot = Snapshot::empty(head.objects);
@@ -38,7 +36,7 @@ pub fn gate(
             policy: None,
         });
     }
-    let gate = Gate { repo, config, head, policy: &policy, bases: compared };
+    let gate = Gate { repo, overrides, head, policy: &policy, bases: compared };
     let breaches = gate.broken_pins()?;
     let Verdict { mut findings, files, existing } = gate.verdict(&policy, &breaches)?;
     // A large baseline takes longer to read than a clean commit takes to check.
@@ -52,7 +50,7 @@ pub fn gate(
 
 struct Gate<'a> {
     repo: &'a Repo,
-    config: Option<&'a Arc<SettingsFile>>,
+    overrides: &'a Overrides,
     head: &'a Snapshot<'a>,
     /// The head's.
     policy: &'a Policy,
@@ -76,12 +74,12 @@ impl<'a> Base<'a> {
         head: &Snapshot<'a>,
         head_policy: &Policy,
         commit: ObjectId,
-        config: Option<&Arc<SettingsFile>>,
+        overrides: &Overrides,
     ) -> Result<Self> {
         let snapshot = Snapshot::of_commit(head.objects, commit)?;
         let changes = head.changes_since(&snapshot, |_| true)?;
         let may_differ = changes.iter().any(|change| head_policy.depends_on(&change.path));
-        let mut policy = may_differ.then(|| Policy::read_base(&snapshot, config)).transpose()?;
+        let mut policy = may_differ.then(|| Policy::read_base(&snapshot, overrides)).transpose()?;
         // Declaring a member is how a closed set is meant to grow, so it loosens nothing.
         policy.iter_mut().for_each(|policy| policy.rules.adopt_members(&head_policy.rules));
         Ok(Self { commit: Some(commit), snapshot, changes, policy })

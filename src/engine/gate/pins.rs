@@ -72,7 +72,7 @@ impl Gate<'_> {
             for (other, _) in sides.iter().filter(|(other, _)| other != commit) {
                 for fork in graph.merge_bases(*commit, *other)? {
                     let snapshot = Snapshot::of_commit(self.head.objects, fork)?;
-                    forks.push((*policy, Policy::read_base(&snapshot, self.config)?));
+                    forks.push((*policy, Policy::read_base(&snapshot, self.overrides)?));
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Running out of memory and a bug both mean "could not check", so both exit with that status.
+//! Running out of memory means "could not check", so it exits with that status.
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::io::Write;
@@ -31,26 +31,12 @@ unsafe impl GlobalAlloc for ExitWhenFull {
     }
 }
 
+#[expect(clippy::exit, reason = "there is no way back to `main`")]
 fn or_exit(memory: *mut u8) -> *mut u8 {
     if memory.is_null() {
-        give_up(
-            "driftgate ran out of memory. Allow it more, set RAYON_NUM_THREADS=1, or exclude the largest files.\n",
-        );
+        let message = "driftgate ran out of memory. Allow it more, set RAYON_NUM_THREADS=1, or exclude the largest files.\n";
+        let _ = std::io::stderr().write_all(message.as_bytes());
+        std::process::exit(Status::CouldNotCheck as i32)
     }
     memory
-}
-
-pub fn exit_on_panic() {
-    let print = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        print(panic);
-        give_up("This is a bug in driftgate, and nothing was checked. Please report it.\n");
-    }));
-}
-
-#[cold]
-#[expect(clippy::exit, reason = "there is no way back to `main`")]
-fn give_up(message: &str) -> ! {
-    let _ = std::io::stderr().write_all(message.as_bytes());
-    std::process::exit(Status::CouldNotCheck as i32)
 }
