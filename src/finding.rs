@@ -70,6 +70,8 @@ pub struct Finding {
     pub pointer: Box<str>,
     pub message: Arc<str>,
     pub advice: Option<Arc<Advice>>,
+    /// The text that the marked token or category plainly should be. Output is never corrected.
+    pub correction: Option<Arc<String>>,
     /// Equal for findings of one kind on records of equal content, wherever they are.
     pub identity: Digest,
     pub subject: Subject,
@@ -156,6 +158,7 @@ impl Finding {
             pointer: Box::default(),
             message,
             advice: None,
+            correction: None,
             identity,
             subject: Subject::Record,
             waiver: None,

@@ -47,6 +47,8 @@ mod engine;
 mod linter;
 mod report;
 
+mod server;
+
 mod cli;
 
 #[cfg(any(test, feature = "fuzzing"))]

@@ -92,6 +92,8 @@ enum Command {
     },
     /// List the active rules, with their scopes, sources and codes
     Rules,
+    /// Speak the Language Server Protocol on standard input and output
+    Server,
     /// Print the JSON Schema of driftgate.toml
     Schema,
     /// Print a completion script
@@ -155,6 +157,7 @@ fn dispatch(command: Command, global: &Global) -> Result<Status> {
         Command::Install(args) => install::run(&args),
         Command::Explain { name } => explain::run(&name, global),
         Command::Rules => rules::run(global),
+        Command::Server => crate::server::run(&|| global.overrides(), global.config.as_deref()),
         Command::Schema => print(|out| writeln!(out, "{:#}", config::schema())),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe.

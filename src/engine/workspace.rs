@@ -31,7 +31,12 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(disk: Disk, policy: Policy) -> Result<Self> {
-        Ok(Self { baseline: Baseline::read(&disk)?, disk, policy, listed: OnceLock::new() })
+        let baseline = Baseline::read(&disk)?;
+        Ok(Self::with_baseline(disk, policy, baseline))
+    }
+
+    pub fn with_baseline(disk: Disk, policy: Policy, baseline: Baseline) -> Self {
+        Self { disk, policy, baseline, listed: OnceLock::new() }
     }
 
     /// The path `-` is standard input, which stands for the file `input_name` if that is given.

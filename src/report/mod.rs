@@ -14,6 +14,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 pub use self::draw::{Style, wrap, write_error};
+pub use self::sarif::encode_path;
 pub use self::short::line as short_line;
 pub use self::summary::count;
 use crate::digest::{combine, digest_bytes};

@@ -58,6 +58,11 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     escape::write_json(out, &Log { schema: SCHEMA, version: "2.1.0", runs: runs.collect() })
 }
 
+/// As a part of a URI.
+pub fn encode_path(path: &[u8]) -> String {
+    percent_encode(path, ESCAPED_IN_URI).to_string()
+}
+
 fn rule(code: &Code) -> Value {
     json!({
         "id": code.name,
@@ -85,7 +90,7 @@ fn result(outcome: &Outcome, finding: &Finding, fingerprint: &str) -> Value {
     "level": super::level(finding, ["error", "warning", "note"]),
     "message": {"text": text(&format!("{}. {}", super::headline(finding), outcome.help(finding)))},
     "locations": [{"physicalLocation": {
-        "artifactLocation": {"uri": percent_encode(&finding.path, ESCAPED_IN_URI).to_string()},
+        "artifactLocation": {"uri": encode_path(&finding.path)},
         "region": {
             "startLine": location.line,
             "startColumn": location.column,

@@ -14,6 +14,7 @@ pub struct Match {
     pub pointer: Box<str>,
     pub message: Arc<str>,
     pub advice: Option<Arc<Advice>>,
+    pub correction: Option<Arc<String>>,
     pub identity: Digest,
     pub subject: Subject,
 }
@@ -34,6 +35,7 @@ impl Match {
             pointer: Box::default(),
             message: message.into(),
             advice: None,
+            correction: None,
             identity: combine(fault, record),
             subject: Subject::Record,
         }
@@ -53,17 +55,26 @@ impl Match {
         Self { advice: Some(Advice::new(help)), ..self }
     }
 
+    /// Only a string is corrected, as the correction goes between its quotes.
+    pub fn correcting(self, marked: Value, text: &str) -> Self {
+        Self {
+            correction: (marked.kind() == Kind::String).then(|| Arc::new(text.to_owned())),
+            ..self
+        }
+    }
+
     /// Moves the span from a part of a text into the whole.
     pub fn shifted(self, offset: usize) -> Self {
         Self { span: self.span.start + offset..self.span.end + offset, ..self }
     }
 
     pub fn into_finding(self, path: Arc<[u8]>, location: Location) -> Finding {
-        let Self { code, pointer, message, advice, identity, subject, .. } = self;
+        let Self { code, pointer, message, advice, correction, identity, subject, .. } = self;
         Finding {
             location,
             pointer,
             advice,
+            correction,
             subject,
             ..Finding::new(&code, path, message, identity)
         }

@@ -24,5 +24,6 @@ mod producers;
 mod properties;
 mod remedies;
 mod repositories;
+mod server;
 mod support;
 mod wrappers;

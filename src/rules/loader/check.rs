@@ -136,7 +136,8 @@ impl<'doc> RowCheck<'_, 'doc> {
             return None;
         }
         let expected = self.token.map(|token| &token.meaning.category);
-        let help = match expected.filter(|category| settings.categories.contains(category)) {
+        let expected = expected.filter(|category| settings.categories.contains(category));
+        let help = match expected {
             Some(category) => format!("Write `category = \"{category}\"`."),
             None if self.is_advisory_token() => advisory.help.clone(),
             None => format!("Use one of these categories: {}.", settings.categories.join(", ")),
@@ -151,6 +152,10 @@ impl<'doc> RowCheck<'_, 'doc> {
         let message =
             format!("{} {fault}, so the loader drops every reason in this file", describe(marked));
         let found = Match::on(code, marked, self.row.digest(self.cursor), message).with_help(help);
+        let found = match (member, expected) {
+            (Some((_, category)), Some(expected)) => found.correcting(category, expected),
+            _ => found,
+        };
         Some((member.map(|(key, _)| key), found))
     }
 

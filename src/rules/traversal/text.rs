@@ -59,7 +59,8 @@ impl<'a> TextReader<'a> {
         for (span, item) in Items::new(text, part.clone(), self.dialect, self.depth_left) {
             let is_wanted = matches!(item, Item::Document(_)) || visitor.reads_fragments();
             if is_wanted && words.is_in(span.clone()) && !is_mention(text, span.clone()) {
-                matches.extend(self.visit(visitor, span, &item)?);
+                let found = self.visit(visitor, span, &item)?;
+                matches.extend(found.into_iter().map(|found| Match { correction: None, ..found }));
             }
         }
         Ok(matches)

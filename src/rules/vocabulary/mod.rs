@@ -120,7 +120,7 @@ impl Vocabulary {
             || ["...", "…"].iter().any(|dots| text.contains_str(dots))
     }
 
-    fn is_token_key(&self, key: &[u8]) -> bool {
+    pub fn is_token_key(&self, key: &[u8]) -> bool {
         self.keys.iter().any(|pattern| match pattern.strip_prefix('*') {
             Some(ending) => key.ends_with(ending.as_bytes()),
             None => key == pattern.as_bytes(),
@@ -146,11 +146,19 @@ impl Vocabulary {
     /// `described` is how the message names what stands at `span`.
     fn unknown(&self, span: Span, text: &[u8], described: &str, record: Digest) -> Match {
         let message = format!("{described} is not a token of the {} vocabulary", self.info.id);
-        let advice = self.nearest(text).map(|token| {
+        let nearest = self.nearest(text);
+        let is_slip = |token: &&Token| {
+            text.len() <= token.name.len() + 4 * MOST_EDITS
+                && edit_distance(&token.name, &text.to_str_lossy()) <= MOST_EDITS
+        };
+        let correction = nearest
+            .filter(|token| !text.is_empty() && is_slip(token))
+            .map(|token| Arc::new(token.name.clone()));
+        let advice = nearest.map(|token| {
             let help =
                 || format!("The nearest member is `{}`. {}", token.name, self.unknown_token.help);
             Arc::clone(token.advice.get_or_init(|| Advice::new(help())))
         });
-        Match { advice, ..Match::new(&self.unknown_token, span, text, record, message) }
+        Match { advice, correction, ..Match::new(&self.unknown_token, span, text, record, message) }
     }
 }

@@ -103,7 +103,9 @@ impl<'doc> Check<'_, 'doc> {
             Match::on(&vocabulary.wrong_category, category, row.digest(self.cursor), message);
         let found = match self.file.loader.and_then(|loader| loader.help_for_category(expected)) {
             Some(help) => found.with_help(help),
-            None => found.with_help(format!("Change the category to `{expected}`.")),
+            None => found
+                .with_help(format!("Change the category to `{expected}`."))
+                .correcting(category, expected),
         };
         self.sink.report(self.cursor, &[key], found);
     }

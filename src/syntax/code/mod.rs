@@ -110,7 +110,7 @@ impl Sites<'_> {
 }
 
 /// Without a string's quotes, and a prefix such as Python's `rb`. Any other span stays as it is.
-fn unquoted(text: &[u8], span: Span) -> Span {
+pub fn unquoted(text: &[u8], span: Span) -> Span {
     let spelled = &text[span.clone()];
     let prefix = spelled.iter().take(2).take_while(|byte| byte.is_ascii_alphabetic()).count();
     let quotes = match spelled[prefix..] {

@@ -1,0 +1,47 @@
+//! `textDocument/codeAction`: corrects a misspelled token or a wrong category.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::diagnostics;
+use super::document::Document;
+use super::position::{Range, Ranges};
+use crate::engine::Workspace;
+use crate::input::{FileKind, Syntax};
+use crate::location::Span;
+use crate::syntax::code::unquoted;
+
+pub fn answer(_: &Workspace, document: &Document, params: &Value) -> Option<Value> {
+    let Document { path, text, findings, .. } = document;
+    // People write these. Any other kind may be a producer's output, which is evidence.
+    let is_editable =
+        matches!(FileKind::of(path).syntax, Syntax::Code(_) | Syntax::Toml | Syntax::Markdown);
+    let asked = Range::deserialize(&params["range"]).ok()?.span_in(text);
+    let uri = params["textDocument"]["uri"].as_str()?;
+    let mut ranges = Ranges::new(text);
+    let actions = findings.iter().flatten().filter(|_| is_editable).filter_map(|finding| {
+        let span = finding.location.span();
+        let correction = finding
+            .correction
+            .as_deref()
+            .filter(|_| span.start <= asked.end && asked.start <= span.end)?;
+        let diagnostic = diagnostics::of_finding(finding, ranges.of(span.clone()));
+        let edit =
+            json!({"range": ranges.clone().of(inside_marks(text, span)), "newText": correction});
+        Some(json!({
+            "title": format!("Change it to {correction}"),
+            "kind": "quickfix",
+            "isPreferred": true,
+            "diagnostics": [diagnostic],
+            "edit": {"changes": {uri: [edit]}},
+        }))
+    });
+    Some(actions.collect())
+}
+
+/// Quotes, and Markdown's backticks and stars, stay as they are.
+fn inside_marks(text: &str, span: Span) -> Span {
+    let stars = text[span.clone()].len() - text[span.clone()].trim_start_matches('*').len();
+    let plain = text[span.clone()].trim_matches('*');
+    unquoted(text.as_bytes(), span.start + stars..span.start + stars + plain.len())
+}

@@ -1,0 +1,89 @@
+//! Findings and errors as the protocol's diagnostics.
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+use lsp_server::Notification;
+use serde_json::{Value, json};
+
+use super::document::{Document, uri_of};
+use super::position::{Range, Ranges};
+use crate::engine::Workspace;
+use crate::error::{Error, Result};
+use crate::escape;
+use crate::finding::{Finding, Severity, Subject};
+use crate::input::{FileKind, decode};
+use crate::settings::CONFIG_NAME;
+
+/// Sending and drawing more would make each keystroke wait.
+const MOST_SHOWN: usize = 1000;
+
+pub fn check(workspace: &Workspace, document: &Document) -> Result<Vec<Finding>> {
+    let Document { path, text, .. } = document;
+    let is_pinned = workspace.policy.pin_of(path).is_some();
+    // An editor shows a compressed file's content, which would pass for a damaged stream.
+    if FileKind::of(path).compression.is_some()
+        || !is_pinned && !workspace.policy.scope.contains(path)
+    {
+        return Ok(Vec::new());
+    }
+    let mut findings = workspace.check_buffer(path, text.as_bytes().to_vec().into())?;
+    // An editor drops a byte order mark, which a pin covers.
+    let is_as_saved = || {
+        std::fs::read(workspace.disk.location_of(path))
+            .is_ok_and(|saved| saved != text.as_bytes() && decode(&saved) == *text)
+    };
+    if is_pinned && is_as_saved() {
+        findings.retain(|finding| !matches!(finding.subject, Subject::Setting));
+    }
+    findings.truncate(MOST_SHOWN);
+    Ok(findings)
+}
+
+pub fn of_document(document: &Document) -> Vec<Value> {
+    let mut ranges = Ranges::new(&document.text);
+    document
+        .findings
+        .iter()
+        .flatten()
+        .map(|finding| of_finding(finding, ranges.of(finding.location.span())))
+        .collect()
+}
+
+pub fn of_finding(finding: &Finding, range: Range) -> Value {
+    let mut diagnostic = diagnostic(range, finding.severity, &finding.message, finding.help());
+    diagnostic["code"] = finding.code.name.as_str().into();
+    diagnostic
+}
+
+/// With the URI of the file that it is about.
+pub fn of_error(root: &Path, error: &Error) -> (String, Value) {
+    let citation = error.citation.as_deref();
+    let location = root.join(
+        citation.map_or(Path::new(CONFIG_NAME).into(), |citation| citation.path.to_path_lossy()),
+    );
+    let saved = std::fs::read(&location).unwrap_or_default();
+    let range = citation.map(|citation| Ranges::new(&decode(&saved)).of(citation.location.span()));
+    (
+        uri_of(&location),
+        diagnostic(range.unwrap_or_default(), Severity::Error, &error.cause, &error.remedy),
+    )
+}
+
+fn diagnostic(range: Range, severity: Severity, message: &str, help: &str) -> Value {
+    json!({
+        "range": range,
+        "severity": if severity == Severity::Error { 1 } else { 2 },
+        "source": "driftgate",
+        "message": format!("{}\n{}", escape::terminal(message), escape::terminal(&help.replace('\n', " "))),
+    })
+}
+
+pub fn publication(uri: &str, version: &Value, diagnostics: Vec<Value>) -> Notification {
+    let mut params = json!({"uri": uri});
+    params["diagnostics"] = diagnostics.into();
+    if version.is_number() {
+        params["version"] = version.clone();
+    }
+    Notification { method: "textDocument/publishDiagnostics".to_owned(), params }
+}

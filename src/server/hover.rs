@@ -1,0 +1,19 @@
+//! `textDocument/hover`: what a token means.
+
+use serde_json::{Value, json};
+
+use super::document::Document;
+use super::position::Ranges;
+use crate::engine::Workspace;
+
+pub fn answer(workspace: &Workspace, document: &Document, params: &Value) -> Option<Value> {
+    let (_, span) = document.word_at(params)?;
+    let word = document.text[span.clone()].as_bytes();
+    let rules = workspace.policy.rules.for_file(&document.path);
+    let meaning = rules
+        .vocabularies()
+        .find_map(|vocabulary| Some(vocabulary.describe(vocabulary.member(word)?)))?;
+    // A meaning comes from the project's files, so it is not taken for Markdown.
+    let contents = json!({"kind": "plaintext", "value": meaning.join("\n")});
+    Some(json!({"contents": contents, "range": Ranges::new(&document.text).of(span)}))
+}

@@ -1,0 +1,106 @@
+//! Turns the protocol's positions into byte offsets, and back.
+//!
+//! It counts UTF-16 code units, and a line ends with LF, CRLF or CR.
+
+use serde::{Deserialize, Serialize};
+
+use crate::location::Span;
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    line: usize,
+    character: usize,
+}
+
+#[derive(Debug, Default, Clone, Copy, Serialize, Deserialize)]
+pub struct Range {
+    start: Position,
+    end: Position,
+}
+
+/// The offset after each line end in the span.
+fn line_starts(text: &str, span: Span) -> impl Iterator<Item = usize> {
+    let bytes = text.as_bytes();
+    let ends =
+        memchr::memchr2_iter(b'\n', b'\r', &bytes[span.clone()]).map(move |at| span.start + at);
+    ends.filter(|at| !bytes[*at..].starts_with(b"\r\n")).map(|at| at + 1)
+}
+
+impl Position {
+    /// A position past the end of its line is that end.
+    pub fn offset_in(self, text: &str) -> usize {
+        let Some(start) = [0].into_iter().chain(line_starts(text, 0..text.len())).nth(self.line)
+        else {
+            return text.len();
+        };
+        let mut units = 0;
+        let is_reached = |character: char| {
+            units += character.len_utf16();
+            units > self.character || matches!(character, '\r' | '\n')
+        };
+        text[start..].find(is_reached).map_or(text.len(), |length| start + length)
+    }
+}
+
+impl Range {
+    pub fn span_in(self, text: &str) -> Span {
+        let start = self.start.offset_in(text);
+        start..if self.end == self.start { start } else { self.end.offset_in(text).max(start) }
+    }
+}
+
+/// It moves only forward, so many findings on one long line cost that line once.
+#[derive(Clone)]
+pub struct Ranges<'a> {
+    text: &'a str,
+    offset: usize,
+    position: Position,
+}
+
+impl<'a> Ranges<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, offset: 0, position: Position::default() }
+    }
+
+    /// Spans must come in the order of their starts.
+    pub fn of(&mut self, span: Span) -> Range {
+        Range { start: self.advance_to(span.start), end: self.clone().advance_to(span.end) }
+    }
+
+    fn advance_to(&mut self, offset: usize) -> Position {
+        let offset = self.text.ceil_char_boundary(offset.max(self.offset));
+        for start in line_starts(self.text, self.offset..offset) {
+            (self.offset, self.position) =
+                (start, Position { line: self.position.line + 1, character: 0 });
+        }
+        let passed = &self.text[self.offset..offset];
+        self.position.character +=
+            if passed.is_ascii() { passed.len() } else { passed.encode_utf16().count() };
+        self.offset = offset;
+        self.position
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Position, Ranges};
+
+    #[test]
+    fn positions_and_offsets_agree() {
+        let text = "a😀é\r\nb\rc\n";
+        let mut ranges = Ranges::new(text);
+        for (offset, line, character) in
+            [(0, 0, 0), (5, 0, 3), (7, 0, 4), (9, 1, 0), (11, 2, 0), (13, 3, 0)]
+        {
+            let position = Position { line, character };
+            assert_eq!(
+                (position.offset_in(text), ranges.of(offset..offset).end),
+                (offset, position)
+            );
+        }
+        assert_eq!(
+            [(0, 99), (9, 0)].map(|(line, character)| Position { line, character }.offset_in(text)),
+            [7, 13]
+        );
+    }
+}
