@@ -59,7 +59,7 @@ impl Error {
 
     /// A file operation failed. `action` is a verb, such as "read".
     pub(crate) fn io(action: &str, path: &Path, error: impl Display) -> Self {
-        let cause = format!("cannot {action} `{}`: {error}", path.display());
+        let cause = format!("cannot {action} `{}`: {error}", dunce::simplified(path).display());
         Self::new(ErrorKind::Io, cause, "Check the path and its permissions.")
     }
 

@@ -11,9 +11,18 @@ use crate::error::{Error, Result};
 pub(super) const PLAIN: u32 = 0o666;
 pub(super) const EXECUTABLE: u32 = 0o777;
 
-/// Makes runs that read, edit and replace a file take turns, where folders can be locked.
+/// Makes runs that read, edit and replace a file of this folder take turns.
+#[cfg(unix)]
 pub(super) fn wait_for_turn(folder: &Path) -> Option<File> {
     File::open(folder).ok().filter(|folder| folder.lock().is_ok())
+}
+
+/// Windows cannot lock a folder, so a file among the user's temporary ones stands for it.
+#[cfg(not(unix))]
+pub(super) fn wait_for_turn(folder: &Path) -> Option<File> {
+    let name = crate::digest::digest_bytes(folder.as_os_str().as_encoded_bytes());
+    let file = File::create(std::env::temp_dir().join(format!("driftgate-{name:032x}.lock")));
+    file.ok().filter(|file| file.lock().is_ok())
 }
 
 /// Keeps the file's permissions, and writes through a link to it.

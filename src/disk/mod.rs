@@ -63,7 +63,13 @@ impl Disk {
 
     /// Nothing outside a repository.
     pub fn checkout(&self) -> Result<Option<&Checkout>> {
-        let open = || if is_repository(&self.root) { Checkout::open(&self.root) } else { Ok(None) };
+        let open = || {
+            if is_repository(&self.root) {
+                Checkout::open(dunce::simplified(&self.root))
+            } else {
+                Ok(None)
+            }
+        };
         self.checkout.get_or_init(open).as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 
@@ -88,9 +94,10 @@ impl Disk {
     pub fn target(&self, given: &Path) -> Result<Target> {
         let failed = |error| Error::io("read", given, error);
         let is_folder = given.metadata().map_err(failed)?.is_dir();
-        // A link to a file keeps its own name, which decides its kind.
+        // A link to a file keeps its own name, which decides its kind. Any other file gets the
+        // name that it is stored under, in whatever letter case it was typed.
         let location = match (given.parent(), given.file_name()) {
-            (Some(parent), Some(name)) if !is_folder => {
+            (Some(parent), Some(name)) if !is_folder && given.is_symlink() => {
                 Path::new(".").join(parent).canonicalize().map_err(failed)?.join(name)
             }
             _ => given.canonicalize().map_err(failed)?,

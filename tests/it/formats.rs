@@ -9,6 +9,7 @@ use crate::support::{EMITTED, Repo, column, old};
 const FORMATS: [&str; 7] = ["human", "short", "json", "sarif", "github", "gitlab", "markdown"];
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows allows no `|` in a name")]
 fn each_format() {
     let repo = Repo::new();
     repo.write("a, b%|`c`.json", r#"{"reason": "RELAY_{0}%"}"#);
@@ -24,6 +25,7 @@ fn each_format() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows allows no controls in a name")]
 fn file_text_stays_text_and_the_status_stays_the_same() {
     let repo = Repo::new();
     repo.write(

@@ -9,7 +9,8 @@ fn freeze_keeps_the_layout_and_repeats_without_change() {
         "frozen = [] # none yet\n",
     ] {
         let repo = Repo::new();
-        repo.write(CONFIG, config).write("runs/a \"b\".json", old(1)).write("runs/c.jsonl", old(2));
+        let odd_name = if cfg!(windows) { "runs/a 'b'.json" } else { "runs/a \"b\".json" };
+        repo.write(CONFIG, config).write(odd_name, old(1)).write("runs/c.jsonl", old(2));
         repo.at("runs").run("freeze . --reason \"It's \\\"evidence\\\".\"").succeeds();
         let written = repo.read(CONFIG);
         let (start, end) = config.split_at(config.find("] # none").unwrap_or(config.len()));

@@ -60,8 +60,7 @@ fn beside_git_lfs_both_programs_get_the_refs() {
     for is_lfs_first in [true, false] {
         let repo = Repo::new();
         repo.commit();
-        let bin = repo.at("..").path.join("bin");
-        repo.write(bin.join("git-lfs"), "#!/bin/sh\ncat > ../lfs-got\n")
+        repo.write("../bin/git-lfs", "#!/bin/sh\ncat > ../lfs-got\n")
             .write(".git/lfs/objects/x", "");
         if is_lfs_first {
             repo.write(".git/hooks/pre-push", lfs_hook("driftgate hook pre-push \"$@\" || exit"));
@@ -70,11 +69,11 @@ fn beside_git_lfs_both_programs_get_the_refs() {
         repo.run("install pre-push").succeeds();
         repo.sh("chmod +x .git/hooks/pre-push ../bin/git-lfs && git init -q --bare ../server")
             .succeeds();
-        let push = format!("PATH={}:$PATH git push ../server main", bin.display());
-        repo.sh(&push).succeeds();
+        let push = "PATH=$(cd ../bin && pwd):$PATH git push ../server main";
+        repo.sh(push).succeeds();
         assert!(repo.read("../lfs-got").contains("refs/heads/main"));
         repo.write("a.json", old(1)).commit();
-        repo.sh(&push).is_blocked();
+        repo.sh(push).is_blocked();
     }
 }
 

@@ -1,9 +1,7 @@
 //! Files as people and tools really save them.
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
 
 use crate::support::{EMITTED, FIELD, Repo, UNKNOWN, UNREADABLE, column, fresh, old};
 
@@ -107,7 +105,9 @@ fn a_walk_follows_git_and_a_named_file_is_always_read() {
     repo.write("c.dat", old(3))
         .write("module/.git", "gitdir: elsewhere")
         .write("module/d.json", old(4));
-    repo.sh("ln -s build/a.json link.json && mkfifo pipe.json").succeeds();
+    if cfg!(unix) {
+        repo.sh("ln -s build/a.json link.json && mkfifo pipe.json").succeeds();
+    }
     assert_eq!(column(&repo.expect("check", &[EMITTED]), "path"), [".state/b.json"]);
     let named = repo.at("build").expect("check a.json ../c.dat ./a.json", &[EMITTED; 2]);
     assert_eq!(column(&named, "path"), ["build/a.json", "c.dat"]);
@@ -152,8 +152,10 @@ fn markdown_tables_are_rows() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_path_need_not_be_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+
     let repo = Repo::new();
-    repo.write(OsStr::from_bytes(b"caf\xe9.json"), old(1)).stage();
+    repo.write(std::ffi::OsStr::from_bytes(b"caf\xe9.json"), old(1)).stage();
     for command in ["check", "check --staged"] {
         assert!(
             repo.run(&format!("{command} --format short")).stdout.starts_with(r"caf\xe9.json:1:")

@@ -1,6 +1,7 @@
 //! One test binary, which drives the real `driftgate` in real temporary repositories.
+//!
+//! Its commands go through `sh`. On Windows that is the one of Git for Windows.
 
-#![cfg(unix)]
 #![expect(clippy::unwrap_used, reason = "a failed step should fail its test")]
 
 mod agreement;

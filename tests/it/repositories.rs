@@ -68,6 +68,7 @@ fn delta_chains_give_the_same_findings_as_loose_objects() {
 }
 
 #[test]
+#[cfg(unix)]
 fn links_submodules_and_intent_to_add_are_not_content() {
     let repo = Repo::new();
     let head = repo.commit();

@@ -19,6 +19,7 @@ pub const CHANGED: &str = "frozen/changed";
 pub const LOOSENED: &str = "policy/loosened";
 pub const CONFIG: &str = "driftgate.toml";
 
+const NEEDED_BY_WINDOWS: [&str; 3] = ["SystemRoot", "TEMP", "TMP"];
 const GIT_CONFIG: &str = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n\
                           [protocol \"file\"]\nallow = always\n[uploadpack]\nallowFilter = true\n\
                           [core]\nfsync = none\n[maintenance]\nauto = false\n";
@@ -86,7 +87,7 @@ impl Repo {
 
     pub fn with_options(options: &str) -> Self {
         let home = Rc::new(TempDir::new().unwrap());
-        let path = home.path().canonicalize().unwrap();
+        let path = dunce::canonicalize(home.path()).unwrap();
         let outside = Self { home, path, variables: Vec::new(), input: String::new() };
         outside.write(".gitconfig", GIT_CONFIG);
         outside.git(&format!("init -q --template= {options} repo"));
@@ -94,7 +95,7 @@ impl Repo {
     }
 
     pub fn at(&self, folder: &str) -> Self {
-        Self { path: self.path.join(folder).canonicalize().unwrap(), ..self.clone() }
+        Self { path: dunce::canonicalize(self.path.join(folder)).unwrap(), ..self.clone() }
     }
 
     pub fn with(&self, name: &str, value: &str) -> Self {
@@ -109,12 +110,20 @@ impl Repo {
 
     pub fn sh(&self, script: &str) -> Run {
         let binaries = Path::new(env!("CARGO_BIN_EXE_driftgate")).parent().unwrap();
+        let inherited = std::env::var_os("PATH").unwrap();
+        let folders = std::env::split_paths(&inherited);
         let mut child = Command::new("sh")
             .args(["-c", script])
             .current_dir(&self.path)
             .env_clear()
             .env("HOME", self.home.path())
-            .env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()))
+            .env(
+                "PATH",
+                std::env::join_paths([binaries.to_owned()].into_iter().chain(folders)).unwrap(),
+            )
+            .envs(std::env::vars_os().filter(|(name, _)| {
+                NEEDED_BY_WINDOWS.iter().any(|own| name.eq_ignore_ascii_case(own))
+            }))
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("GIT_AUTHOR_DATE", "2026-03-04T05:06:07+02:00")
             .env("GIT_COMMITTER_DATE", "2026-03-04T05:06:07+02:00")
