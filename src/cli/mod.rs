@@ -28,7 +28,7 @@ use crate::rules::CodeFilter;
 use crate::settings::SettingsFile;
 
 /// Checks recurse once for each level of a document, and diffs for each level of folders.
-const THREAD_STACK: usize = 8 << 20;
+const THREAD_STACK: usize = 16 << 20;
 
 /// The exit status.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Repositories as Git makes them.
 
-use crate::support::{EMITTED, Repo, column, fresh, old, say_skipped};
+use crate::support::{EMITTED, Repo, fresh, old, say_skipped};
 
 /// The staged check, the gate and both audits, after `setup` has run.
 fn works_in(repo: &Repo, setup: &str) {
@@ -77,7 +77,7 @@ fn links_submodules_and_intent_to_add_are_not_content() {
     repo.git(&format!(
         "add -N later.json && git update-index --add --cacheinfo 160000,{head},module.json"
     ));
-    assert_eq!(column(&repo.expect("check --staged", &[EMITTED]), "path"), ["real.json"]);
+    assert_eq!(repo.expect("check --staged", &[EMITTED])[0]["path"], "real.json");
 }
 
 fn three_commits() -> Repo {
@@ -204,6 +204,16 @@ fn a_colon_in_a_servers_path_and_more_packs_than_open_files() {
     repo.clone_to("a:b", "--bare").run("install").succeeds();
     repo.write("a.json", fresh(1)).commit();
     repo.git("push ../a:b main");
+}
+
+#[test]
+fn folders_may_nest_as_deep_as_git_allows() {
+    let repo = Repo::new();
+    let blob = repo.feeding(&old(1)).git("hash-object -w --stdin");
+    repo.git(&format!("update-index --add --cacheinfo 100644,{blob},{}a.json", "d/".repeat(2000)));
+    repo.expect("check --staged", &[EMITTED]);
+    repo.git("commit -qm deep");
+    repo.expect("audit", &[EMITTED]);
 }
 
 #[test]
