@@ -1,4 +1,4 @@
-"""Seeded inputs for the benchmark: artifacts, logs, and repositories that hold them."""
+"""Seeded inputs for the benchmark: artifacts, logs, source code, and repositories that hold them."""
 
 from __future__ import annotations
 
@@ -86,17 +86,56 @@ def log_lines(size: int) -> Iterator[bytes]:
         number += 1
 
 
+def numbered(text: str) -> str:
+    return "".join(f"{number:6}\t{row}\n" for number, row in enumerate(text.splitlines(), 1))
+
+
+def as_yaml(record: Record, indent: str = "") -> str:
+    return "".join(
+        f"{indent}{key}:\n{as_yaml(value, indent + '  ')}" if isinstance(value, dict) else f"{indent}{key}: {json.dumps(value)}\n"
+        for key, value in record.items()
+    )
+
+
 def artifact_path(number: int) -> str:
     return f"runs/{number // 2000:02}/{number // 100 % 20:02}/decision-{number}.json"
 
 
+# How a function reads in each kind of file. Rust is of no known kind, so only the peers search it.
+TEMPLATES = {
+    "py": 'def {name}(state):\n    """{text}."""\n    return {{"{key}": state.{key}, "limit": {number}}}\n\n\n',
+    "ts": "// {text}.\nexport function {name}(state: State) {{\n  return {{ {key}: state.{key}, limit: {number} }};\n}}\n\n",
+    "go": '// {text}.\nfunc {name}(s State) map[string]any {{\n\treturn map[string]any{{"{key}": {number}}}\n}}\n\n',
+    "md": "## {name}\n\n{text}. Set `{key}` to {number}, and read [the guide](guide.md).\n\n",
+    "yaml": "{name}:\n  description: {text}\n  {key}: {number}\n  tags: [{key}, default]\n",
+    "rs": "/// {text}.\npub fn {name}(state: &State) -> u32 {{\n    state.{key} + {number}\n}}\n\n",
+}
+# One in each thousand names the field, and is no finding.
+MENTIONS = {"py": f'is_old = "{FIELD}" in state\n', "md": f"Readers refuse `{FIELD}`.\n"}
+KINDS = ["py", "py", "py", "ts", "ts", "go", "md", "yaml", "rs", "rs"]
+
+
 def source_path(number: int) -> str:
-    return f"src/{number // 4000:02}/{number // 100 % 40:02}/module_{number}.py"
+    return f"src/{number // 4000:02}/{number // 100 % 40:02}/module_{number}.{KINDS[number % len(KINDS)]}"
+
+
+def source(number: int, version: int = 0) -> bytes:
+    """0.3 to 5 KB of source code, Markdown or YAML. A later version adds a line."""
+    rng, kind = random.Random(number), KINDS[number % len(KINDS)]
+    text = "".join(
+        TEMPLATES[kind].format(
+            name="_".join(rng.sample(WORDS, 3)), text=sentence(rng, 9), key=rng.choice(WORDS), number=rng.randrange(999)
+        )
+        for _ in range(rng.randint(2, 28))
+    )
+    mention = MENTIONS.get(kind, "") if number % 1000 in (500, 506) else ""
+    comment = "#" if kind in ("py", "yaml", "md") else "//"
+    return f"{text}{mention}{comment} Version {version}.\n".encode()
 
 
 def tree(artifacts: int, sources: int) -> Files:
     files: Files = {artifact_path(number): artifact(number) for number in range(artifacts)}
-    return files | {source_path(number): b"VALUE = %d\n" % number for number in range(sources)}
+    return files | {source_path(number): source(number) for number in range(sources)}
 
 
 def git(repo: Path, *args: str) -> None:

@@ -15,6 +15,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from inputs import BINARY
 from jobs import GROUPS, Job
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -59,7 +60,7 @@ def measure(job: Job, binary: Path, folder: Path, expected: int) -> bool:
         sys.exit(f"{job.name}: {found} findings, expected {expected}")
     pairs: list[tuple[float, float]] = []
     while len(pairs) < 3 or sum(map(sum, pairs)) < SECONDS_PER_JOB:
-        pairs.append((seconds(ours, folder), seconds(peer, folder)))
+        pairs.append((seconds(ours, folder), seconds(peer, folder / job.peer_folder)))
     ratio = statistics.median(mine / theirs for mine, theirs in pairs)
     ours_ms, peer_ms = (1000 * statistics.median(times) for times in zip(*pairs))
     met = job.target is None or ratio <= job.target
@@ -80,8 +81,7 @@ def main() -> int:
         parser.error(f"no such job: {', '.join(unknown)}")
     subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
     print("| Job | Findings | Ours, ms | Peer, ms | Ours ÷ peer | Target | Our peak, MiB |\n|---|--:|--:|--:|--:|--:|--:|")
-    binary = ROOT / "target/release/driftgate"
-    met = [measure(job, binary, *prepare(job, args.data, args.scale)) for name in args.jobs for job in jobs[name]]
+    met = [measure(job, BINARY, *prepare(job, args.data, args.scale)) for name in args.jobs for job in jobs[name]]
     return int(not all(met))
 
 
