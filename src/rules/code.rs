@@ -9,7 +9,7 @@ use crate::finding::{Subject, Surroundings};
 use crate::input::Language;
 use crate::location::Span;
 use crate::syntax::SyntaxError;
-use crate::syntax::code::{Site, sites};
+use crate::syntax::code::{Section, Site, sites};
 
 /// No field or token is longer than this.
 const LONGEST_WORD: usize = 256;
@@ -19,7 +19,7 @@ const REACH: usize = 200;
 pub(super) fn check(file: &FileRules, language: Language, text: &[u8]) -> Sink {
     let mut sink = Sink::default();
     let candidates = candidates(file, text);
-    let Some(first) = candidates.first().cloned() else { return sink };
+    let Some((first, _)) = candidates.first().cloned() else { return sink };
     match sites(language, text, &candidates) {
         Ok(sites) => sites.iter().for_each(|site| sink.matches.extend(judge(file, text, site))),
         Err(problem) => sink
@@ -30,13 +30,13 @@ pub(super) fn check(file: &FileRules, language: Language, text: &[u8]) -> Sink {
 }
 
 /// Whole names and string contents that are a retired field, or have a prefix and are no member.
-fn candidates(file: &FileRules, text: &[u8]) -> Vec<Span> {
+fn candidates(file: &FileRules, text: &[u8]) -> Vec<(Span, Section)> {
     let is_field = |span: &Span| file.retired().any(|(_, rule)| rule.retires(&text[span.clone()]));
     let is_stranger = |span: &Span| {
         let content = &text[span.clone()];
         file.vocabulary_of(content).is_some_and(|vocabulary| vocabulary.is_stranger(content))
     };
-    let mut candidates: Vec<Span> = Vec::new();
+    let mut candidates = Vec::new();
     let mut from = 0;
     while let Some(at) = file.next_word(text, from) {
         let quoted = run_around(text, at, |byte| !b"\"'`\n".contains(byte));
@@ -45,13 +45,18 @@ fn candidates(file: &FileRules, text: &[u8]) -> Vec<Span> {
             byte.is_ascii_alphanumeric() || b"_$".contains(byte) || !byte.is_ascii()
         });
         let in_tag = run_around(text, at, |byte| !b"\",\\\n".contains(byte));
-        let quoted = Some(quoted).filter(|span| is_quoted && (is_field(span) || is_stranger(span)));
-        let candidate = quoted.or([name, in_tag].into_iter().find(is_field));
-        from = candidate.as_ref().map_or(at + 1, |span| span.end.max(at + 1));
-        candidates.extend(
-            candidate.filter(|span| candidates.last().is_none_or(|last| last.end <= span.start)),
-        );
+        let quoted = Some(quoted).filter(|_| is_quoted);
+        let field = quoted.iter().chain([&name, &in_tag]).find(|span| is_field(span)).cloned();
+        let stranger = quoted.filter(is_stranger);
+        let found = [
+            field.map(|span| (span, Section::Writes)),
+            stranger.map(|span| (span, Section::Strings)),
+        ];
+        candidates.extend(found.into_iter().flatten());
+        from = at + 1;
     }
+    candidates.sort_by_key(|(span, _)| span.start);
+    candidates.dedup();
     candidates
 }
 

@@ -1,7 +1,8 @@
 //! One row for each language.
 //!
-//! A query captures `@write` for a key that is written, `@tag` for a Go struct tag, `@string`
-//! for a string literal, and `@value` with each `@name` or type that it is assigned or passed under.
+//! A query file has two sections. The first captures `@write` for a key that is written, and `@tag`
+//! for a Go struct tag. The second captures `@string` for a string literal, and `@value` with each
+//! `@name` or type that it is assigned or passed under.
 
 use std::sync::OnceLock;
 
@@ -9,12 +10,18 @@ use tree_sitter::{Query, QueryError};
 
 use crate::input::Language;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Section {
+    Writes,
+    Strings,
+}
+
 pub(super) struct Grammar {
     pub language: fn() -> tree_sitter::Language,
     queries: &'static [&'static str],
     /// Nodes through which a name reaches the strings in its value, such as lists.
     pub wrappers: &'static [&'static str],
-    compiled: OnceLock<Result<Query, QueryError>>,
+    compiled: [OnceLock<Result<Query, QueryError>>; 2],
 }
 
 const JAVASCRIPT: &str = include_str!("queries/javascript.scm");
@@ -94,27 +101,35 @@ impl Grammar {
         queries: &'static [&'static str],
         wrappers: &'static [&'static str],
     ) -> Self {
-        Self { language, queries, wrappers, compiled: OnceLock::new() }
+        Self { language, queries, wrappers, compiled: [const { OnceLock::new() }; 2] }
     }
 
     pub fn of(language: Language) -> Option<&'static Self> {
         GRAMMARS.iter().find(|(own, _)| *own == language).map(|(_, grammar)| grammar)
     }
 
-    /// Compiling takes longer than a whole clean commit, so it waits until a file needs it.
-    pub fn query(&self) -> Result<&Query, &QueryError> {
-        self.compiled
-            .get_or_init(|| Query::new(&(self.language)(), &self.queries.concat()))
-            .as_ref()
+    /// Compiling takes longer than a whole clean commit, so each section waits until a file needs it.
+    pub fn query(&self, section: Section) -> Result<&Query, &QueryError> {
+        let text_of = |file: &&'static str| {
+            let (writes, strings) = file.split_once("; Strings").unwrap_or((file, ""));
+            if section == Section::Writes { writes } else { strings }
+        };
+        let compile =
+            || Query::new(&(self.language)(), &String::from_iter(self.queries.iter().map(text_of)));
+        self.compiled[section as usize].get_or_init(compile).as_ref()
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::{GRAMMARS, Section};
+
     #[test]
     fn every_query_compiles() {
-        for (language, grammar) in &super::GRAMMARS {
-            assert_eq!(grammar.query().err(), None, "{language:?}");
+        for (language, grammar) in &GRAMMARS {
+            for section in [Section::Writes, Section::Strings] {
+                assert_eq!(grammar.query(section).err(), None, "{language:?}");
+            }
         }
     }
 }

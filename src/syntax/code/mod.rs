@@ -6,9 +6,10 @@ mod tree;
 use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
-use tree_sitter::{Node, QueryCursor, QueryCursorOptions, StreamingIterator};
+use tree_sitter::{Node, Query, QueryCapture, QueryCursor, QueryCursorOptions, StreamingIterator};
 
 use self::grammars::Grammar;
+pub use self::grammars::Section;
 use self::tree::Deadline;
 use super::Problem;
 use crate::input::Language;
@@ -25,40 +26,62 @@ pub struct Site {
     pub names: Vec<Span>,
 }
 
-/// The sites whose content is one of the `wanted` spans, which are in order.
-pub fn sites(language: Language, text: &[u8], wanted: &[Span]) -> Result<Vec<Site>, Problem> {
+/// The sites whose content is one of the `wanted` spans. Those are in order, each with what it could be.
+pub fn sites(
+    language: Language,
+    text: &[u8],
+    wanted: &[(Span, Section)],
+) -> Result<Vec<Site>, Problem> {
     let grammar = Grammar::of(language).ok_or(Problem::Expected("a known language"))?;
     let deadline = Deadline::start();
     let tree = tree::parse(grammar, text, deadline)?;
-    let query = grammar.query().map_err(|error| Problem::Other(error.to_string()))?;
     let mut found = Sites { text, wanted, grammar, by_start: BTreeMap::new() };
+    for section in [Section::Writes, Section::Strings] {
+        let spans = wanted.iter().filter(|(_, own)| *own == section).map(|(span, _)| span.clone());
+        let Some(extent) = spans.reduce(|first, later| first.start..later.end) else { continue };
+        let query = grammar.query(section).map_err(|error| Problem::Other(error.to_string()))?;
+        let mut cursor = QueryCursor::new();
+        let mut progress = |_: &_| deadline.progress();
+        let options = QueryCursorOptions::new().progress_callback(&mut progress);
+        let matches = cursor.set_byte_range(extent).matches_with_options(
+            query,
+            tree.root_node(),
+            text,
+            options,
+        );
+        matches.for_each(|matched| found.take(query, matched.captures()));
+    }
+    deadline.check()?;
+    Ok(found.by_start.into_values().collect())
+}
 
-    let mut cursor = QueryCursor::new();
-    cursor.set_byte_range(
-        wanted.first().map_or(0, |span| span.start)..wanted.last().map_or(0, |span| span.end),
-    );
-    let mut progress = |_: &_| deadline.progress();
-    let options = QueryCursorOptions::new().progress_callback(&mut progress);
-    let mut matches = cursor.matches_with_options(query, tree.root_node(), text, options);
-    while let Some(matched) = matches.next() {
-        let role = |index: u32| query.capture_names()[index as usize];
-        for capture in matched.captures() {
+struct Sites<'a> {
+    text: &'a [u8],
+    wanted: &'a [(Span, Section)],
+    grammar: &'a Grammar,
+    by_start: BTreeMap<usize, Site>,
+}
+
+impl Sites<'_> {
+    fn take(&mut self, query: &Query, captures: &[QueryCapture]) {
+        let text = self.text;
+        let role = |capture: &QueryCapture| query.capture_names()[capture.index as usize];
+        for capture in captures {
             let span = capture.node.byte_range();
-            match role(capture.index) {
+            match role(capture) {
                 "write" => {
-                    found.mark(span.clone(), unquoted(text, span), |site| site.is_write = true)
+                    self.mark(span.clone(), unquoted(text, span), |site| site.is_write = true)
                 }
                 "string" => {
-                    found.mark(span.clone(), unquoted(text, span), |site| site.is_string = true)
+                    self.mark(span.clone(), unquoted(text, span), |site| site.is_string = true)
                 }
                 "tag" => {
                     let name = json_name(text, span).unwrap_or_default();
-                    found.mark(name.clone(), name, |site| site.is_write = true);
+                    self.mark(name.clone(), name, |site| site.is_write = true);
                 }
                 "value" => {
-                    let names =
-                        matched.captures().iter().filter(|other| role(other.index) == "name");
-                    found.bind(
+                    let names = captures.iter().filter(|other| role(other) == "name");
+                    self.bind(
                         capture.node,
                         names.map(|name| unquoted(text, name.node.byte_range())).collect(),
                     );
@@ -67,20 +90,9 @@ pub fn sites(language: Language, text: &[u8], wanted: &[Span]) -> Result<Vec<Sit
             }
         }
     }
-    deadline.check()?;
-    Ok(found.by_start.into_values().collect())
-}
 
-struct Sites<'a> {
-    text: &'a [u8],
-    wanted: &'a [Span],
-    grammar: &'a Grammar,
-    by_start: BTreeMap<usize, Site>,
-}
-
-impl Sites<'_> {
     fn first_wanted_from(&self, start: usize) -> Option<&Span> {
-        self.wanted.get(self.wanted.partition_point(|span| span.start < start))
+        Some(&self.wanted.get(self.wanted.partition_point(|(span, _)| span.start < start))?.0)
     }
 
     fn mark(&mut self, span: Span, content: Span, set: impl FnOnce(&mut Site)) {

@@ -1,1 +1,2 @@
+; Strings
 (field_definition property: (_) @name value: (_) @value)

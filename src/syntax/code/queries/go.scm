@@ -1,3 +1,4 @@
+; Writes
 (keyed_element key: (literal_element [(interpreted_string_literal) (raw_string_literal)] @write))
 (assignment_statement left: (expression_list [
   (index_expression index: [(interpreted_string_literal) (raw_string_literal)] @write)
@@ -5,6 +6,7 @@
 ]))
 (field_declaration tag: (_) @tag)
 
+; Strings
 [(interpreted_string_literal) (raw_string_literal)] @string
 
 (const_spec name: (identifier) @name value: (_) @value)

@@ -1,3 +1,4 @@
+; Writes
 (pair key: [(property_identifier) @write (string) @write (computed_property_name (string) @write)])
 (shorthand_property_identifier) @write
 (assignment_expression left: [
@@ -9,6 +10,7 @@
   (subscript_expression index: [(string) (template_string)] @write)
 ])
 
+; Strings
 [(string) (template_string)] @string
 
 (variable_declarator name: (identifier) @name value: (_) @value)

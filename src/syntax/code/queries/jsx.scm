@@ -1,1 +1,2 @@
+; Strings
 (jsx_attribute (property_identifier) @name [(string) (jsx_expression)] @value)

@@ -1,3 +1,4 @@
+; Writes
 (pair key: (string) @write)
 ([(assignment left: [
     (subscript subscript: (string) @write)
@@ -18,6 +19,7 @@
   arguments: (argument_list (keyword_argument name: (identifier) @write))
   (#eq? @_function "dict"))
 
+; Strings
 (string) @string
 
 (assignment

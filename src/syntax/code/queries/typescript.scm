@@ -1,3 +1,4 @@
+; Strings
 (variable_declarator type: (type_annotation (_) @name) value: (_) @value)
 (public_field_definition name: (_) @name value: (_) @value)
 (required_parameter pattern: (identifier) @name value: (_) @value)
