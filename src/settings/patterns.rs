@@ -3,6 +3,7 @@
 //! A pattern starts at the root, and `*` stays within one name. One with a
 //! wildcard and no slash matches at any depth. Matching a folder matches all in it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use globset::{Candidate, Glob, GlobBuilder, GlobSet};
@@ -14,11 +15,19 @@ const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
 #[derive(Debug, Default)]
 pub struct Patterns {
-    /// Two for each pattern: the pattern itself, and all that is below a match.
-    globs: GlobSet,
+    /// By the folder that they start with. One automaton for a thousand wildcards is slow to
+    /// build and to run, and a path needs only those of the folders on its way.
+    groups: HashMap<Vec<u8>, Group, foldhash::fast::RandomState>,
     /// The folders whose every entry a pattern such as `vendor/**` matches.
     emptied_folders: GlobSet,
     origins: Vec<Origin>,
+}
+
+#[derive(Debug)]
+struct Group {
+    /// Two for each pattern: the pattern itself, and all that is below a match.
+    globs: GlobSet,
+    positions: Vec<usize>,
 }
 
 impl Patterns {
@@ -26,11 +35,16 @@ impl Patterns {
         file: &Arc<SettingsFile>,
         patterns: impl IntoIterator<Item = &'a Text>,
     ) -> Result<Self> {
-        let (mut globs, mut emptied_folders, mut origins) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut emptied_folders, mut origins) = (Vec::new(), Vec::new());
+        let mut by_folder: HashMap<Vec<u8>, (Vec<Glob>, Vec<usize>)> = HashMap::new();
         for pattern in patterns {
             let origin = file.origin(pattern);
             let text = from_root(file.non_blank("pattern", pattern)?, &origin)?;
-            globs.extend([glob(&text, &origin)?, glob(&format!("{text}/**"), &origin)?]);
+            let fixed = &text[..text.find(WILDCARDS).unwrap_or(text.len())];
+            let (folder, rest) = text.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
+            let (globs, positions) = by_folder.entry(folder.into()).or_default();
+            globs.extend([glob(rest, &origin)?, glob(&format!("{rest}/**"), &origin)?]);
+            positions.push(origins.len());
             if let Some(folder) =
                 ["/**/*", "/**", "/*"].iter().find_map(|ending| text.strip_suffix(ending))
             {
@@ -38,11 +52,27 @@ impl Patterns {
             }
             origins.push(origin);
         }
-        Ok(Self { globs: glob_set(globs)?, emptied_folders: glob_set(emptied_folders)?, origins })
+        let group = |(folder, (globs, positions))| {
+            Ok((folder, Group { globs: glob_set(globs)?, positions }))
+        };
+        let groups = by_folder.into_iter().map(group).collect::<Result<_>>()?;
+        Ok(Self { groups, emptied_folders: glob_set(emptied_folders)?, origins })
+    }
+
+    /// The groups of the folders on the way to the path, each with the rest of the path.
+    fn groups_along<'a>(
+        &'a self,
+        path: &'a [u8],
+    ) -> impl Iterator<Item = (&'a Group, Candidate<'a>)> {
+        let starts = [0].into_iter().chain(memchr::memchr_iter(b'/', path).map(|slash| slash + 1));
+        let starts = starts.take_while(|_| !self.groups.is_empty());
+        starts.filter_map(|start| {
+            Some((self.groups.get(&path[..start])?, Candidate::from_bytes(&path[start..])))
+        })
     }
 
     pub fn is_match(&self, path: &[u8]) -> bool {
-        !self.globs.is_empty() && self.globs.is_match_candidate(&Candidate::from_bytes(path))
+        self.groups_along(path).any(|(group, rest)| group.globs.is_match_candidate(&rest))
     }
 
     /// Whether they match every path that the folder could hold.
@@ -53,11 +83,13 @@ impl Patterns {
 
     /// The positions, in the list given to [`Patterns::new`], of the patterns that match.
     pub fn matching(&self, path: &[u8]) -> Vec<usize> {
-        if self.origins.is_empty() {
-            return Vec::new();
+        let mut positions = Vec::new();
+        for (group, rest) in self.groups_along(path) {
+            let globs = group.globs.matches_candidate(&rest);
+            positions.extend(globs.into_iter().map(|glob| group.positions[glob / 2]));
         }
-        let globs = self.globs.matches_candidate(&Candidate::from_bytes(path));
-        globs.into_iter().map(|glob| glob / 2).collect()
+        positions.sort_unstable();
+        positions
     }
 
     pub fn origin(&self, position: usize) -> &Origin {
