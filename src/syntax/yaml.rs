@@ -1,5 +1,6 @@
 //! A stream of YAML documents. Aliases stay as they are written, so nothing can expand.
 
+use bstr::ByteSlice;
 use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 
 use super::builder::Builder;
@@ -64,6 +65,21 @@ pub fn parse(text: &str) -> Result<Document<'static>, SyntaxError> {
     Ok(builder.finish())
 }
 
+/// The part of a stream that holds the offset and is one document, with its directives.
+/// A line that starts with `---` begins a document whatever surrounds it, so this needs no parse.
+pub fn document_around(text: &[u8], at: usize) -> Span {
+    let is_marker = |newline: &usize| text.get(newline + 4).is_none_or(u8::is_ascii_whitespace);
+    let with_directives = |newline: usize| {
+        let lines = text[..=newline].lines_with_terminator().rev();
+        newline + 1
+            - lines.take_while(|line| line.starts_with(b"%")).map(<[u8]>::len).sum::<usize>()
+    };
+    let later = text[at..].find_iter("\n---").map(|newline| at + newline).filter(is_marker);
+    let end = later.map(with_directives).find(|end| *end > at).unwrap_or(text.len());
+    let earlier = text[..end].rfind_iter("\n---").filter(is_marker);
+    earlier.map(with_directives).find(|start| *start <= at).unwrap_or(0)..end
+}
+
 fn is_string(tag: Option<&Tag>) -> bool {
     tag.is_some_and(|tag| tag.is_yaml_core_schema() && tag.suffix == "str")
 }
@@ -118,7 +134,7 @@ impl<'a> ByteOffsets<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::parse;
+    use super::{document_around, parse};
     use crate::syntax::{Digester, Document, json};
 
     fn digests(document: &Document) -> Vec<u128> {
@@ -140,6 +156,19 @@ mod tests {
                 digests(&json::parse(json.as_bytes()).unwrap()),
                 "{yaml}"
             );
+        }
+    }
+
+    #[test]
+    fn every_offset_gives_the_same_documents() {
+        let documents =
+            ["a: 1\n----: 2\n", "--- b\n...\n", "%YAML 1.2\n%TAG ! x\n---\r\nc: 1\n", "---"];
+        let (text, mut start) = (documents.concat(), 0);
+        for document in documents {
+            let span = start..start + document.len();
+            span.clone()
+                .for_each(|at| assert_eq!(document_around(text.as_bytes(), at), span, "at {at}"));
+            start = span.end;
         }
     }
 

@@ -25,10 +25,10 @@ pub fn traverse(visitor: &impl Visitor, kind: FileKind, chunk: &Chunk) -> Sink {
         Syntax::Text => file.text(Unit::Paragraph, Dialect::Plain),
         // Source code holds no documents. Its check is of another shape.
         Syntax::Code(_) => {}
+        Syntax::Yaml => file.yaml(),
         syntax if !file.needs_parsing(syntax) => {}
         Syntax::Json => file.document(json::parse(text)),
         Syntax::Toml => file.document(toml::parse(&with_stray_bytes_replaced(text))),
-        Syntax::Yaml => file.yaml(),
         Syntax::Markdown => file.markdown(),
     }
     let mut sink = file.sink;
@@ -50,7 +50,7 @@ pub fn escapes_of(syntax: Syntax) -> Escapes {
 struct File<'a, V> {
     visitor: &'a V,
     text: &'a [u8],
-    /// The chunk. It is all of the text, unless the file is read a piece at a time.
+    /// What is being read: the chunk, or one document of a YAML stream.
     part: Span,
     sink: Sink,
 }
@@ -63,16 +63,17 @@ impl<V: Visitor> File<'_, V> {
     fn needs_parsing(&self, syntax: Syntax) -> bool {
         // The search itself knows the escapes of JSON.
         let escapes = Some(escapes_of(syntax)).filter(|escapes| *escapes != Escapes::Json);
+        let text = &self.text[self.part.clone()];
         self.visitor.needs_every_file()
-            || self.has_word(self.text)
-            || memchr(0, self.text).is_some()
+            || self.has_word(text)
+            || memchr(0, text).is_some()
             || escapes
-                .and_then(|escapes| escapes.undo(self.text))
+                .and_then(|escapes| escapes.undo(text))
                 .is_some_and(|text| self.has_word(&text))
     }
 
     fn document(&mut self, parsed: Result<Document, SyntaxError>) {
-        let place = Place::in_file(self.text, 0);
+        let place = Place::in_file(self.text, self.part.start);
         let walked = parsed.and_then(|document| walk(self.visitor, &document, place));
         self.sink.add(self.part.clone(), walked);
     }
@@ -101,11 +102,19 @@ impl<V: Visitor> File<'_, V> {
         }
     }
 
-    /// Templates are often no YAML until they are filled in.
     fn yaml(&mut self) {
-        match yaml::parse(&with_stray_bytes_replaced(self.text)) {
-            Ok(document) => self.document(Ok(document)),
-            Err(_) => self.text(Unit::Paragraph, Dialect::BrokenYaml),
+        let text = self.text;
+        let from = |start: usize| (start < text.len()).then(|| yaml::document_around(text, start));
+        for part in std::iter::successors(from(0), |part| from(part.end)) {
+            self.part = part.clone();
+            if !self.needs_parsing(Syntax::Yaml) {
+                continue;
+            }
+            match yaml::parse(&with_stray_bytes_replaced(&text[part])) {
+                Ok(document) => self.document(Ok(document)),
+                // Templates are often no YAML until they are filled in.
+                Err(_) => self.text(Unit::Paragraph, Dialect::BrokenYaml),
+            }
         }
     }
 
