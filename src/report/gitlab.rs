@@ -44,5 +44,5 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             lines: Lines { begin: finding.location.line },
         },
     });
-    escape::write_json(out, &Vec::from_iter(issues))
+    escape::write_json(out, &super::Streamed::new(issues))
 }

@@ -6,15 +6,15 @@ use std::io::{self, Write};
 use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::summary;
+use super::{Streamed, summary};
 use crate::engine::Outcome;
 use crate::escape;
 use crate::finding::Severity;
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct Report<Findings> {
     version: u32,
-    findings: Vec<Finding<'a>>,
+    findings: Findings,
     summary: Summary,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
@@ -79,5 +79,8 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         waived: outcome.waived.len(),
     };
     let notes = outcome.notes.iter().map(summary::note).collect();
-    escape::write_json(out, &Report { version: 1, findings: findings.collect(), summary, notes })
+    escape::write_json(
+        out,
+        &Report { version: 1, findings: Streamed::new(findings), summary, notes },
+    )
 }

@@ -10,8 +10,11 @@ mod sarif;
 mod short;
 mod summary;
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
 
 pub use self::draw::{Style, wrap, write_error};
 pub use self::sarif::encode_path;
@@ -75,15 +78,31 @@ pub fn write_notes(out: &mut dyn Write, outcome: &Outcome, format: Format) -> io
     Ok(())
 }
 
+/// A list that is serialized as it is made, so that only one entry is held at a time.
+struct Streamed<I>(Cell<Option<I>>);
+
+impl<I> Streamed<I> {
+    fn new(entries: I) -> Self {
+        Self(Cell::new(Some(entries)))
+    }
+}
+
+impl<I: Iterator<Item: Serialize>> Serialize for Streamed<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.take().into_iter().flatten())
+    }
+}
+
 /// Each is distinct within a report, and survives reformatting: no line number goes into it.
 fn with_fingerprints(findings: &[Finding]) -> impl Iterator<Item = (&Finding, String)> {
-    let mut seen: HashMap<_, u128> = HashMap::with_capacity(findings.len());
+    let mut seen: HashMap<_, u32> = HashMap::with_capacity(findings.len());
     findings.iter().map(move |finding| {
         // The identity of unread content depends on where it is stored.
         let identity = if finding.is_unread() { 0 } else { finding.identity };
         let record = combine(identity, digest_bytes(&finding.path));
-        let repeats = seen.entry(record).and_modify(|repeats| *repeats += 1).or_default();
-        (finding, format!("{:032x}", combine(record, *repeats)))
+        let repeats =
+            seen.entry(record.to_le_bytes()).and_modify(|repeats| *repeats += 1).or_default();
+        (finding, format!("{:032x}", combine(record, (*repeats).into())))
     })
 }
 

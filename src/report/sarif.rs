@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::Streamed;
 use crate::engine::Outcome;
 use crate::escape;
 use crate::finding::{Code, Finding};
@@ -19,25 +20,22 @@ const ESCAPED_IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 #[derive(Serialize)]
-struct Log<'a> {
+struct Log<'a, Results> {
     #[serde(rename = "$schema")]
     schema: &'a str,
     version: &'a str,
-    runs: Vec<Run<'a>>,
+    runs: Vec<Run<'a, Results>>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Run<'a> {
+struct Run<'a, Results> {
     tool: &'a Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     automation_details: Option<Value>,
     column_kind: &'a str,
-    results: Results<'a>,
+    results: Results,
 }
-
-/// Each finding with its fingerprint.
-struct Results<'a>(&'a Outcome, &'a [(&'a Finding, String)]);
 
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let codes: BTreeMap<_, _> =
@@ -53,7 +51,9 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         automation_details: (number > 0)
             .then(|| json!({"id": format!("driftgate-part-{}/", number + 1)})),
         column_kind: "unicodeCodePoints",
-        results: Results(outcome, results),
+        results: Streamed::new(
+            results.iter().map(|(finding, fingerprint)| result(outcome, finding, fingerprint)),
+        ),
     });
     escape::write_json(out, &Log { schema: SCHEMA, version: "2.1.0", runs: runs.collect() })
 }
@@ -71,16 +71,6 @@ fn rule(code: &Code) -> Value {
         "help": {"text": text(&code.help)},
         "defaultConfiguration": {"level": code.severity.as_str()},
     })
-}
-
-/// One at a time, so that only one result is ever held as a tree.
-impl Serialize for Results<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self(outcome, findings) = self;
-        serializer.collect_seq(
-            findings.iter().map(|(finding, fingerprint)| result(outcome, finding, fingerprint)),
-        )
-    }
 }
 
 fn result(outcome: &Outcome, finding: &Finding, fingerprint: &str) -> Value {
