@@ -134,13 +134,13 @@ impl fmt::Display for FileKind {
 
 /// For source code. Tests write old output on purpose.
 pub fn is_test(path: &[u8]) -> bool {
-    let mut parts = path.rsplit_str("/");
+    let mut parts = path.rsplit(|byte| *byte == b'/');
     let name = parts.next().unwrap_or_default();
     parts.any(|folder| matches!(folder, b"test" | b"tests" | b"testdata" | b"__tests__"))
         || name.starts_with(b"test_") && name.ends_with(b".py")
         || name == b"conftest.py"
         || ["_test.go", "_test.py"].iter().any(|ending| name.ends_with_str(ending))
-        || name.split_str(".").skip(1).any(|part| matches!(part, b"test" | b"spec"))
+        || name.split(|byte| *byte == b'.').skip(1).any(|part| matches!(part, b"test" | b"spec"))
 }
 
 /// Whether the file can hold settings. A backup such as `rules.toml.bak` cannot.

@@ -28,7 +28,7 @@ pub struct FileRules<'a> {
     pub(super) kind: FileKind,
     pub(super) loader: Option<&'a Loader>,
     pub(super) keeps_remainders: bool,
-    selection: Arc<Selection>,
+    selection: Cow<'a, Arc<Selection>>,
 }
 
 /// All that a path contributes to a file's findings. Equal content under equal keys has equal findings.

@@ -2,6 +2,7 @@
 //!
 //! A rule on a common word, such as `id`, must not have the files parsed that it leaves out.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
@@ -26,7 +27,7 @@ pub(super) struct Positions {
 
 #[derive(Debug, Default)]
 pub(super) struct Selections {
-    /// For data and for code. Where no rule depends on the path, files share these with no lookup.
+    /// For data and for code. Where no rule depends on the path, files share these with no lookup and no lock.
     shared: [OnceLock<Option<Arc<Selection>>>; 2],
     by_rules: RwLock<HashMap<Positions, Arc<Selection>, foldhash::fast::RandomState>>,
     /// For the tests that show the prefilter to change no finding.
@@ -34,9 +35,9 @@ pub(super) struct Selections {
 }
 
 impl RuleSet {
-    pub(super) fn select(&self, path: &[u8], kind: FileKind) -> Arc<Selection> {
+    pub(super) fn select(&self, path: &[u8], kind: FileKind) -> Cow<'_, Arc<Selection>> {
         if kind.is_code() && is_test(path) {
-            return self.look_up(Positions::default());
+            return Cow::Owned(self.look_up(Positions::default()));
         }
         let applying = || {
             let reads_kind = |info: &RuleInfo| info.in_code || !kind.is_code();
@@ -52,7 +53,7 @@ impl RuleSet {
         let shared = self.selections.shared[usize::from(kind.is_code())].get_or_init(|| {
             self.infos().all(|info| info.paths.is_none() && info.source.is_none()).then(applying)
         });
-        shared.clone().unwrap_or_else(applying)
+        shared.as_ref().map_or_else(|| Cow::Owned(applying()), Cow::Borrowed)
     }
 
     fn look_up(&self, rules: Positions) -> Arc<Selection> {

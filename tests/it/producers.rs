@@ -44,6 +44,7 @@ fn python() {
         d["@"]["a"] = d.pop("@")
         d.setdefault("a", "@")
         build(@=p); @ = 1
+        a, @ = d[@] = 1, 2
         class Old(TypedDict):\n  @: dict
         match d:\n  case {"@": p}: pass
         d = {"@_v0": 1, "a": "@", "b": '{"@": 1}'}

@@ -1,8 +1,8 @@
 //! One row for each language.
 //!
-//! A query file has two sections. The first captures `@write` for a key that is written, and `@tag`
-//! for a Go struct tag. The second captures `@string` for a string literal, and `@value` with each
-//! `@name` or type that it is assigned or passed under.
+//! A query file has two sections. The first captures `@write` for a key that is written,
+//! `@target` for what is assigned to, and `@tag` for a Go struct tag. The second captures `@string`
+//! for a string literal, and `@value` with each `@name` or type that it is assigned or passed under.
 
 use std::sync::OnceLock;
 

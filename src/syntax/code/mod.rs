@@ -75,6 +75,11 @@ impl Sites<'_> {
                 "string" => {
                     self.mark(span.clone(), unquoted(text, span), |site| site.is_string = true)
                 }
+                "target" => {
+                    if let Some(key) = key_of(capture.node, text) {
+                        self.mark(key.clone(), unquoted(text, key), |site| site.is_write = true);
+                    }
+                }
                 "tag" => {
                     let name = json_name(text, span).unwrap_or_default();
                     self.mark(name.clone(), name, |site| site.is_write = true);
@@ -118,6 +123,21 @@ impl Sites<'_> {
                 });
             }
         }
+    }
+}
+
+/// The key in a target that ends with `.key` or `["key"]`. Every language spells these alike, and
+/// a query that told them apart would take several times as long to compile.
+fn key_of(target: Node, text: &[u8]) -> Option<Span> {
+    let children: Vec<_> =
+        target.children(&mut target.walk()).map(|child| child.byte_range()).collect();
+    let is = |span: &Span, sign: &[u8]| text[span.clone()] == *sign;
+    match &children[..] {
+        [.., dot, key] if is(dot, b".") => Some(key.clone()),
+        [_, open, key, _] if is(open, b"[") && unquoted(text, key.clone()) != *key => {
+            Some(key.clone())
+        }
+        _ => None,
     }
 }
 

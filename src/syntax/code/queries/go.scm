@@ -1,9 +1,6 @@
 ; Writes
 (keyed_element key: (literal_element [(interpreted_string_literal) (raw_string_literal)] @write))
-(assignment_statement left: (expression_list [
-  (index_expression index: [(interpreted_string_literal) (raw_string_literal)] @write)
-  (selector_expression field: (field_identifier) @write)
-]))
+(assignment_statement left: (expression_list (_) @target))
 (field_declaration tag: (_) @tag)
 
 ; Strings

@@ -1,14 +1,8 @@
 ; Writes
 (pair key: [(property_identifier) @write (string) @write (computed_property_name (string) @write)])
 (shorthand_property_identifier) @write
-(assignment_expression left: [
-  (member_expression property: (property_identifier) @write)
-  (subscript_expression index: [(string) (template_string)] @write)
-])
-(augmented_assignment_expression left: [
-  (member_expression property: (property_identifier) @write)
-  (subscript_expression index: [(string) (template_string)] @write)
-])
+(assignment_expression left: (_) @target)
+(augmented_assignment_expression left: (_) @target)
 
 ; Strings
 [(string) (template_string)] @string

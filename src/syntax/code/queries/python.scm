@@ -1,15 +1,9 @@
 ; Writes
 (pair key: (string) @write)
-([(assignment left: [
-    (subscript subscript: (string) @write)
-    (attribute attribute: (identifier) @write)
-  ] right: (_))
-  (augmented_assignment left: [
-    (subscript subscript: (string) @write)
-    (attribute attribute: (identifier) @write)
-  ])])
-(pattern_list [(subscript subscript: (string) @write) (attribute attribute: (identifier) @write)])
-(tuple_pattern [(subscript subscript: (string) @write) (attribute attribute: (identifier) @write)])
+(assignment left: (_) @target "=")
+(augmented_assignment left: (_) @target)
+(pattern_list (_) @target)
+(tuple_pattern (_) @target)
 (call
   function: (attribute attribute: (identifier) @_method)
   arguments: (argument_list . (string) @write)
