@@ -158,9 +158,11 @@ fn history_names_the_commit_that_began_a_write() {
 #[test]
 fn code_past_a_limit_is_unreadable_only_if_it_could_hold_a_finding() {
     let repo = Repo::new();
-    for filler in
-        ["f();".repeat(1_100_000), format!("{}1{};", "[".repeat(70_000), "]".repeat(70_000))]
-    {
+    for filler in [
+        "f();".repeat(1_100_000),
+        "(".repeat(70_000),
+        format!("{}1{};", "[".repeat(70_000), "]".repeat(70_000)),
+    ] {
         repo.write("a.js", format!("{filler}d.{FIELD} = 1;")).expect("check", &[UNREADABLE]);
         repo.write("a.js", format!("{filler}d.{FIELD}_v0 = 'RELAY_ARMED';")).expect("check", &[]);
     }

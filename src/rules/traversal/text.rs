@@ -33,6 +33,8 @@ pub struct TextReader<'a> {
     depth_left: usize,
     /// The last record that was hashed. Members come in order, so this keeps the time linear.
     record: (Span, Digest),
+    /// The last paragraph that was met, for the same reason.
+    paragraph: Span,
 }
 
 impl<'a> TextReader<'a> {
@@ -48,6 +50,7 @@ impl<'a> TextReader<'a> {
             outer,
             depth_left,
             record: (0..0, 0),
+            paragraph: 0..0,
         }
     }
 
@@ -103,11 +106,23 @@ impl<'a> TextReader<'a> {
             let span = match self.unit {
                 Unit::String => 0..self.text.len(),
                 Unit::Line => line_around(self.text, at),
-                Unit::Paragraph => paragraph_around(self.text, at),
+                Unit::Paragraph => self.paragraph_or_line(at),
             };
             self.record = (span.clone(), digest_without_spaces(&self.text[span]));
         }
         self.record.1
+    }
+
+    /// A chunk sees only so far past its ends, so in a longer paragraph the record is the line.
+    fn paragraph_or_line(&mut self, at: usize) -> Span {
+        if !self.paragraph.contains(&at) {
+            self.paragraph = paragraph_around(self.text, at);
+        }
+        if self.paragraph.len() < PARAGRAPH_REACH {
+            self.paragraph.clone()
+        } else {
+            line_around(self.text, at)
+        }
     }
 }
 
@@ -115,35 +130,27 @@ fn line_around(text: &[u8], at: usize) -> Span {
     line_start(text, at)..text[at..].find_byte(b'\n').map_or(text.len(), |length| at + length + 1)
 }
 
-/// The lines between two blank ones. In a paragraph that is too long for that, the line.
+/// The lines between two blank ones.
 fn paragraph_around(text: &[u8], at: usize) -> Span {
     let line = line_around(text, at);
-    let length = |lines: &mut dyn Iterator<Item = &[u8]>| {
-        let mut total = 0;
-        for line in lines.take_while(|line| !line.trim_ascii().is_empty()) {
-            total += line.len();
-            if total >= PARAGRAPH_REACH {
-                break;
-            }
-        }
-        total
-    };
-    let above = length(&mut text[..line.start].lines_with_terminator().rev());
-    let below = length(&mut text[line.end..].lines_with_terminator());
-    let is_short = above + line.len() + below < PARAGRAPH_REACH;
-    if is_short { line.start - above..line.end + below } else { line }
+    let is_filled = |line: &&[u8]| !line.trim_ascii().is_empty();
+    let above = text[..line.start].lines_with_terminator().rev().take_while(is_filled);
+    let below = text[line.end..].lines_with_terminator().take_while(is_filled);
+    line.start - above.map(<[u8]>::len).sum::<usize>()
+        ..line.end + below.map(<[u8]>::len).sum::<usize>()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{PARAGRAPH_REACH, paragraph_around};
+    use super::{Dialect, PARAGRAPH_REACH, TextReader, Unit};
 
     #[test]
     fn a_paragraph_ends_at_blank_lines_or_is_too_long() {
         let long = "x\n".repeat(PARAGRAPH_REACH) + "@\ny\n";
         for (text, expected) in [("a\n \r\nb\n@\nc\n\nd", "b\n@\nc\n"), ("@", "@"), (&long, "@\n")]
         {
-            assert_eq!(&text[paragraph_around(text.as_bytes(), text.find('@').unwrap())], expected);
+            let mut reader = TextReader::of_file(text.as_bytes(), Unit::Paragraph, Dialect::Plain);
+            assert_eq!(&text[reader.paragraph_or_line(text.find('@').unwrap())], expected);
         }
     }
 }

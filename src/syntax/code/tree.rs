@@ -12,6 +12,7 @@ use crate::syntax::Problem;
 const LARGEST: usize = 4 << 20;
 /// A query slows down with depth, and silently misses what lies past 65,535 levels.
 const DEEPEST: usize = 2000;
+const MOST_UNCLOSED: usize = 10_000;
 /// Recovering from errors can take quadratic time. Honest code of the largest size needs a fraction of this.
 const LONGEST: Duration = Duration::from_secs(8);
 
@@ -61,7 +62,13 @@ pub(super) fn parse(grammar: &Grammar, text: &[u8], deadline: Deadline) -> Resul
 fn is_too_deep(tree: &Tree) -> bool {
     let mut nodes = vec![(tree.root_node(), 0)];
     while let Some((node, depth)) = nodes.pop() {
-        if depth > DEEPEST {
+        // Brackets that never close pile up in one error, where a query takes quadratic time.
+        let unclosed = if node.is_error() {
+            node.child_count() as usize - node.named_child_count()
+        } else {
+            0
+        };
+        if depth > DEEPEST || unclosed > MOST_UNCLOSED {
             return true;
         }
         if depth + node.descendant_count() > DEEPEST {

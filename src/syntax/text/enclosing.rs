@@ -1,7 +1,5 @@
 //! Works out, from the lines just above, under which key a member or a document stands.
 
-use bstr::ByteSlice;
-
 use super::quotes::{self, LONGEST_KEY, line_start, trim_spacing};
 use super::{KeyForm, Member};
 use crate::input::LOOK_BEHIND;
@@ -92,7 +90,8 @@ fn by_indentation(above: &[u8]) -> Option<Vec<u8>> {
         !matches!(content, [] | [b'#' | b'{', ..])
             && line.len() - content.len() < above.len() - own_line
     };
-    let line = above[..own_line].lines().rfind(is_further_out)?;
+    let line =
+        above[..own_line].split(|byte| matches!(byte, b'\n' | b'\r')).rfind(is_further_out)?;
     key_before(line, line.len())
 }
 

@@ -131,6 +131,7 @@ mod tests {
             (r#"1, \"a\": \"x\", \"b"#, &[r#"\"a\": \"x\""#]),
             ("\x1b[34m\"a\"\x1b[0m: \x1b[1m1", &["\"a\"\x1b[0m: \x1b[1m1"]),
             (r#"x ? "a" : "b"; if y == 'c': 1; "d": {{ e }}"#, &[]),
+            ("10% done\r- a: one\r", &["a:"]),
             ("- a: one\nsee b: two\n12 c: three", &["a:", "c:"]),
         ] {
             assert_eq!(items(text, Dialect::Plain), expected, "{text}");

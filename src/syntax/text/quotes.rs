@@ -2,8 +2,6 @@
 //!
 //! A quote may have backslashes before it, as in the rest of a string that was cut.
 
-use bstr::ByteSlice;
-
 use crate::location::Span;
 
 /// A key is never looked for further back than this.
@@ -88,14 +86,14 @@ fn ends_with_open_colour_code(text: &[u8]) -> Option<&[u8]> {
     text[..text.len() - numbers].strip_suffix(&[ESCAPE, b'['])
 }
 
-/// Where the line ends, or where `reach` bytes of it do.
+/// Where the line ends, or where `reach` bytes of it do. A lone CR ends it too, as on a terminal.
 pub(super) fn line_end(text: &[u8], at: usize, reach: usize) -> usize {
     let end = at.saturating_add(reach).min(text.len());
-    text[at..end].find_byte(b'\n').map_or(end, |length| at + length)
+    memchr::memchr2(b'\n', b'\r', &text[at..end]).map_or(end, |length| at + length)
 }
 
 /// Where the line starts, or where the last `reach` bytes of it do.
 pub(super) fn line_start(text: &[u8], at: usize, reach: usize) -> usize {
     let start = at.saturating_sub(reach);
-    start + crate::bytes::line_start(&text[start..], at - start)
+    memchr::memrchr2(b'\n', b'\r', &text[start..at]).map_or(start, |end| start + end + 1)
 }
