@@ -40,6 +40,9 @@ pub struct Code {
     #[serde(skip)]
     pub name: String,
     pub severity: Severity,
+    /// The configuration has it on, whether this run selects it or not.
+    #[serde(skip)]
+    pub is_in_force: bool,
     /// One line on when it fires.
     pub summary: String,
     pub detail: String,

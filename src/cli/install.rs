@@ -12,6 +12,9 @@ use crate::error::{Error, Result};
 use crate::escape;
 use crate::git::{HooksFolder, Repo};
 
+const USE_OWN_HOOKS: &str =
+    r#"git config core.hooksPath "$(git rev-parse --path-format=absolute --git-common-dir)/hooks""#;
+
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The hooks to install [default: pre-commit and pre-merge-commit, or pre-receive in a bare repository]
@@ -30,17 +33,15 @@ pub(super) fn run(args: &Args) -> Result<()> {
         HooksFolder::Own(folder) => folder,
         HooksFolder::Empty => {
             let cause = "`core.hooksPath` is empty, so Git runs no hook and nothing was installed";
-            return Err(Error::usage(
-                cause,
-                "Run `git config core.hooksPath .git/hooks`, and install again.",
-            ));
+            return Err(Error::usage(cause, format!("Run `{USE_OWN_HOOKS}`, and install again.")));
         }
         HooksFolder::Shared => {
             return Err(Error::usage(
                 "`core.hooksPath` comes from the global configuration, so nothing was installed",
-                "A hook there would run in every repository. To give this one its own hooks in place of \
-                 those, run `git config core.hooksPath \"$(git rev-parse --path-format=absolute --git-common-dir)/hooks\"`, \
-                 and install again.",
+                format!(
+                    "A hook there would run in every repository. To give this one its own hooks \
+                     in place of those, run `{USE_OWN_HOOKS}`, and install again."
+                ),
             ));
         }
     };

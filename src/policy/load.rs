@@ -9,7 +9,7 @@ use toml::Spanned;
 use super::config::{Config, Frozen};
 use super::{Allows, BASELINE_NAME, Overrides, Pin, Policy, Scope};
 use crate::error::{ErrorKind, Result};
-use crate::finding::Code;
+use crate::finding::{Code, Severity};
 use crate::input::is_plain_toml;
 use crate::rules::{RuleFile, RuleSet, require_known};
 use crate::settings::{
@@ -51,9 +51,8 @@ impl Policy {
                 .map_err(|error| error.at(file.origin(name).cite("here")))?;
         }
         for (name, severity) in &config.severity {
-            let is_unused =
-                |code: &Arc<Code>| code.name == *name.get_ref() && code.severity != *severity;
-            if overrides.codes.is_empty() && rules.codes.iter().any(is_unused) {
+            let is_unused = |code: &Arc<Code>| code.name == *name.get_ref() && !code.is_in_force;
+            if *severity != Severity::Off && rules.codes.iter().any(is_unused) {
                 let why = format!(
                     "`{}` stays off, as its rule has no `evidence = true` or no `prefix`",
                     name.get_ref()

@@ -1,6 +1,7 @@
 //! The rules: one folder for each kind, and the traversal that shows them a file.
 
 mod code;
+mod dispatch;
 mod file_rules;
 mod info;
 mod load;
@@ -11,6 +12,7 @@ pub mod retired;
 mod selection;
 mod source;
 mod traversal;
+mod unreadable;
 pub mod vocabulary;
 mod words;
 

@@ -99,13 +99,14 @@ impl<'a> Registry<'a> {
         };
         let name = format!("{id}/{check}");
         let configured = self.severities.get(name.as_str()).or_else(|| self.severities.get(id));
+        let severity = match standing {
+            Standing::InForce => configured.copied().unwrap_or(template.severity),
+            Standing::InGracePeriod => configured.copied().unwrap_or(Severity::Warning),
+            Standing::Unused => Severity::Off,
+        };
         let code = Arc::new(Code {
-            severity: match standing {
-                _ if !self.filter.keeps(id, &name) => Severity::Off,
-                Standing::InForce => configured.copied().unwrap_or(template.severity),
-                Standing::InGracePeriod => configured.copied().unwrap_or(Severity::Warning),
-                Standing::Unused => Severity::Off,
-            },
+            severity: if self.filter.keeps(id, &name) { severity } else { Severity::Off },
+            is_in_force: severity != Severity::Off,
             name,
             summary: fill(&template.summary),
             detail: fill(&template.detail),

@@ -20,6 +20,14 @@ fn select_and_ignore_take_codes_and_rules() {
 }
 
 #[test]
+fn examples_can_be_selected_without_their_rule() {
+    let repo = Repo::new();
+    repo.write("a.md", format!("```\n{}```", old(1)))
+        .expect("check --select docs", &["docs/example"]);
+    repo.write(CONFIG, "severity.protocol-action-packet = 'off'").expect("check", &[]);
+}
+
+#[test]
 fn a_selected_finding_cannot_hide_behind_another_code() {
     let repo = Repo::new();
     repo.write("a.json", fresh(1)).run("freeze a.json --reason kept").succeeds();
