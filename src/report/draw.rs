@@ -17,11 +17,14 @@ use crate::escape;
 use crate::finding::Finding;
 use crate::location::{Citation, Location};
 
+const MESSAGE_INDENT: usize = "  x ".len();
+
 /// How the stream that is written to can show things.
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
     pub has_color: bool,
     pub width: usize,
+    is_terminal: bool,
 }
 
 impl Style {
@@ -29,8 +32,15 @@ impl Style {
         let columns = stream.is_terminal().then(terminal_size::terminal_size).flatten();
         Self {
             has_color,
+            is_terminal: columns.is_some(),
             width: columns.map_or(100, |(width, _)| usize::from(width.0).clamp(40, 120)),
         }
+    }
+
+    /// A terminal would break a long line within a word. In a log it stays whole, to be searched for.
+    pub(super) fn fit(self, line: &str, indent: usize) -> String {
+        let line = escape::terminal(line);
+        if self.is_terminal { wrap(&line, self.width - indent) } else { line.into_owned() }
     }
 
     fn wrap_help(self, help: &str) -> String {
@@ -45,7 +55,7 @@ impl Style {
         };
         let handler =
             GraphicalReportHandler::new_themed(theme).with_links(false).with_context_lines(0);
-        // A wrapped message could not be searched for, so only the help is wrapped, by `wrap`.
+        // `wrap` has done the wrapping, as miette would break up a command.
         let handler = handler.with_width(self.width).with_break_words(false).with_wrap_lines(false);
         let mut text = String::new();
         handler.render_report(&mut text, panel).map_err(io::Error::other)?;
@@ -61,14 +71,14 @@ pub(super) fn write_finding(
 ) -> io::Result<()> {
     let own = Window::new(&finding.path, &finding.location, &finding.code.label);
     let cited = finding.citation.as_deref().and_then(Window::cited);
-    let mut message = escape::terminal(&super::headline(finding)).into_owned();
+    let mut message = super::headline(finding).into_owned();
     if own.is_none() {
         message = format!("{}: {message}", escape::path(&finding.path));
     }
     let panel = Panel {
         code: Some(finding.code.name.clone()),
         severity: super::level(finding, [Severity::Error, Severity::Warning, Severity::Advice]),
-        message,
+        message: style.fit(&message, MESSAGE_INDENT),
         help: help.map(|help| style.wrap_help(help)),
         window: None,
         related: None,
@@ -93,7 +103,7 @@ pub(super) fn write_note(
         out,
         &Panel::plain(
             Severity::Advice,
-            &note.message,
+            &style.fit(&note.message, MESSAGE_INDENT),
             note.citation.as_ref().and_then(Window::cited),
         ),
     )
@@ -105,7 +115,7 @@ pub fn write_error(out: &mut dyn Write, error: &Error, style: Style) -> io::Resu
         out,
         &Panel {
             help: Some(style.wrap_help(&error.remedy)),
-            ..Panel::plain(Severity::Error, &error.cause, window)
+            ..Panel::plain(Severity::Error, &style.fit(&error.cause, MESSAGE_INDENT), window)
         },
     )
 }
@@ -139,9 +149,16 @@ struct Panel {
 }
 
 impl Panel {
+    /// `message` is safe to print.
     fn plain(severity: Severity, message: &str, window: Option<Window>) -> Self {
-        let message = escape::terminal(message).into_owned();
-        Self { code: None, severity, message, help: None, window, related: None }
+        Self {
+            code: None,
+            severity,
+            message: message.to_owned(),
+            help: None,
+            window,
+            related: None,
+        }
     }
 }
 

@@ -40,7 +40,7 @@ pub(super) fn write(
     if !chart.is_empty() {
         writeln!(out, "{}\n", chart.join("\n"))?;
     }
-    writeln!(out, "{}", summary::line(outcome))
+    writeln!(out, "{}", style.fit(&summary::line(outcome), 0))
 }
 
 fn write_table(out: &mut dyn Write, table: &Table) -> io::Result<()> {

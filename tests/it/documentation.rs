@@ -40,12 +40,14 @@ fn explain_says_what_the_reference_says() {
 }
 
 #[test]
-fn the_readme_shows_a_real_finding() {
+fn the_readme_shows_real_findings() {
     let repo = Repo::new().with("PROJECT", project("").to_str().unwrap());
     let run = repo.sh("cd \"$PROJECT\" && driftgate check fixtures/demo");
     let readme = read("README.md");
-    let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    assert!(run.status == 1 && run.stdout.starts_with(shown), "{}", run.stdout);
+    let shown: Vec<_> =
+        readme.split("```text\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    assert_eq!((run.status, shown.len()), (1, 2));
+    assert!(shown.iter().all(|finding| run.stdout.contains(finding)), "{}", run.stdout);
 }
 
 #[test]
