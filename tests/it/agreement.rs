@@ -1,4 +1,4 @@
-//! The modes agree, on seeded histories with merges, waivers, pins, ignore rules and wrong clocks.
+//! The modes agree, on seeded histories with merges, waivers, pins, a baseline, ignore rules and wrong clocks.
 
 use std::collections::BTreeMap;
 
@@ -77,7 +77,7 @@ struct History {
 }
 
 impl History {
-    /// Starts with a commit that passes the audit, and has findings under a pin and a waiver.
+    /// Starts with a commit that passes the audit, and has findings under a pin, a waiver and the baseline.
     fn new(more_policy: &str) -> Self {
         let offender =
             |goal: u8| vec![json!({"goal": goal, FIELD: {}, "ts": 1}).to_string() + "\n"];
@@ -85,12 +85,14 @@ impl History {
             (PINNED, offender(0)),
             ("rejects/c.jsonl", offender(1)),
             ("runs/d.json", offender(1)),
+            ("log.jsonl", offender(0)),
         ]);
         let repo = Repo::new();
         repo.write(CONFIG, format!("{POLICY}{more_policy}")).write(".gitignore", "ignored/\n");
         let mut history = Self { repo, commits: Vec::new() };
         history.write(&tree);
         history.repo.run(&format!("freeze {PINNED} --reason kept")).succeeds();
+        history.repo.run("accept").succeeds();
         history.commits.push((history.repo.commit(), tree));
         history
     }
