@@ -34,7 +34,8 @@ unsafe impl GlobalAlloc for ExitWhenFull {
 #[expect(clippy::exit, reason = "there is no way back to `main`")]
 fn or_exit(memory: *mut u8) -> *mut u8 {
     if memory.is_null() {
-        let message = "driftgate ran out of memory. Allow it more, set RAYON_NUM_THREADS=1, or exclude the largest files.\n";
+        let message = "driftgate ran out of memory. Allow it more, set RAYON_NUM_THREADS=1, or \
+            exclude the largest files.\n";
         let _ = std::io::stderr().write_all(message.as_bytes());
         std::process::exit(Status::CouldNotCheck as i32)
     }

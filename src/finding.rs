@@ -115,7 +115,8 @@ pub enum Subject {
     Unread(Option<Box<[u8; 32]>>),
 }
 
-/// Digests of the text around a site. They only decide which of equal sites is shown as the new one.
+/// Digests of the text around a site. They only decide which of equal sites is shown as the new
+/// one.
 #[derive(Debug, Clone, Copy)]
 pub struct Surroundings {
     pub line: Digest,

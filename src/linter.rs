@@ -30,7 +30,8 @@ enum Checker {
 }
 
 impl Linter {
-    /// A linter that holds files to this policy, and to the baseline of the project that it came from.
+    /// A linter that holds files to this policy, and to the baseline of the project that it came
+    /// from.
     pub fn new(policy: Policy) -> Self {
         Self(match policy.root.clone() {
             Some(root) => Checker::InProject(Box::new(
@@ -42,8 +43,9 @@ impl Linter {
 
     /// What `driftgate check PATH` would report if the file held these bytes.
     ///
-    /// `path` starts at the project's root. It decides the file's kind and its waivers, and is not read.
-    /// To tell a moved record of the baseline from a copy, the project's other files are read once.
+    /// `path` starts at the project's root. It decides the file's kind and its waivers, and is not
+    /// read. To tell a moved record of the baseline from a copy, the project's other files are read
+    /// once.
     pub fn check(&self, path: impl AsRef<Path>, bytes: &[u8]) -> Result<Vec<Diagnostic>> {
         let (path, bytes) = (with_slashes(path.as_ref()), bytes.to_vec().into());
         let findings = match &self.0 {

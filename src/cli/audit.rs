@@ -99,7 +99,8 @@ fn differs_on_disk(disk: &Disk, snapshot: &Snapshot, policy: &Policy) -> Option<
     };
     let path = policy.files().into_iter().find(|path| text(disk, path) != text(snapshot, path))?;
     Some(Note::new(format!(
-        "{path} on disk is not the one that this audit read from the commit. `driftgate check` reads the disk"
+        "{path} on disk is not the one that this audit read from the commit. `driftgate check` \
+         reads the disk"
     )))
 }
 

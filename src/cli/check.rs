@@ -13,7 +13,8 @@ use crate::git::{Repo, Snapshot};
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Files and folders, or `-` for standard input
-    #[arg(value_name = "PATH", default_value = ".", default_value_if("stdin_filename", ArgPredicate::IsPresent, "-"), conflicts_with_all = ["change", "head"])]
+    #[arg(value_name = "PATH", default_value = ".", conflicts_with_all = ["change", "head"])]
+    #[arg(default_value_if("stdin_filename", ArgPredicate::IsPresent, "-"))]
     paths: Vec<PathBuf>,
     /// The file that standard input stands for, which decides its kind and its waivers
     #[arg(long, value_name = "PATH", conflicts_with_all = ["change", "head"])]

@@ -75,7 +75,8 @@ fn github(repo: &Repo) -> Result<Range> {
         )
     } else if event.get("pull_request").is_some() {
         let proposed = field("/pull_request/head/sha");
-        // The usual checkout merges the proposal into the target's tip, which `base.sha` can lag behind.
+        // The usual checkout merges the proposal into the target's tip, which `base.sha` can lag
+        // behind.
         if let [target, merged] = repo.objects.commit(checked_out)?.parents[..]
             && proposed.is_none_or(|proposed| proposed.parse().ok() == Some(merged))
         {

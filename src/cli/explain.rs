@@ -116,7 +116,8 @@ mod tests {
     /// The text of `docs/findings.md`.
     fn reference(policy: &Policy) -> String {
         let mut page = String::from(
-            "# Findings\n\n`driftgate explain` prints the same text for any code, rule or token. One mistake gives one finding.\n",
+            "# Findings\n\n`driftgate explain` prints the same text for any code, rule or \
+             token. One mistake gives one finding.\n",
         );
         for codes in policy.rules.codes.chunk_by(|one, other| one.rule() == other.rule()) {
             let id = codes[0].rule();

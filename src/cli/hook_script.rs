@@ -8,8 +8,9 @@ use crate::shell;
 
 const MARK: &str = "# Written by `driftgate install`.";
 /// Git LFS installs its own hook only where there is none, and uploads nothing without it.
-const UPLOAD_LFS_OBJECTS: &str = r#"if git config lfs.storage >/dev/null || [ -d "$(git rev-parse --git-common-dir)/lfs/objects" ]; then
-  if command -v git-lfs >/dev/null; then git lfs pre-push "$@"; else echo "Install Git LFS to push from here." >&2; exit 2; fi || exit
+const UPLOAD_LFS_OBJECTS: &str = r#"
+if git config lfs.storage >/dev/null || [ -d "$(git rev-parse --git-common-dir)/lfs/objects" ]; then
+  git lfs pre-push "$@" || exit
 fi
 "#;
 
@@ -40,7 +41,8 @@ impl Hook {
         }
     }
 
-    /// Works at the top of any shell script. Git passes the refs only once, so it keeps them for the rest.
+    /// Works at the top of any shell script. Git passes the refs only once, so it keeps them for
+    /// the rest.
     pub fn line(self) -> String {
         let command = self.command();
         match self {
@@ -57,7 +59,7 @@ impl Hook {
         let folder = binary.parent().and_then(Path::to_str).filter(|folder| !folder.contains('\n'));
         let folder = shell::quote(&as_in_shell(folder.unwrap_or("/usr/local/bin")));
         let body = match self {
-            Self::PrePush => format!("{}\n{UPLOAD_LFS_OBJECTS}", self.line()),
+            Self::PrePush => format!("{}{UPLOAD_LFS_OBJECTS}", self.line()),
             _ => format!("exec {}\n", self.command()),
         };
         format!("#!/bin/sh\n{MARK}\nPATH=\"$PATH\":{folder}\n{body}")

@@ -1,4 +1,5 @@
-//! Writes a file so that a reader, or a crash, meets the old content or the new and nothing between.
+//! Writes a file so that a reader, or a crash, meets the old content or the new and nothing
+//! between.
 
 use std::fs::{File, Permissions};
 use std::io::{self, Write};

@@ -52,7 +52,8 @@ impl Disk {
         Self::around(Path::new("."))
     }
 
-    /// The root is the work tree's, or else the nearest folder with a configuration, or else this one.
+    /// The root is the work tree's, or else the nearest folder with a configuration, or else this
+    /// one.
     pub fn around(folder: &Path) -> Result<Self> {
         let here = folder.canonicalize().map_err(|error| Error::io("find", folder, error))?;
         let work_tree = here.ancestors().find(|folder| is_repository(folder));

@@ -1,6 +1,7 @@
 //! Walks a folder in parallel, and sees the files that Git sees.
 //!
-//! The `ignore` crate's walk does not serve: it skips tracked files, and takes `{a,b}` for a choice.
+//! The `ignore` crate's walk does not serve: it skips tracked files, and takes `{a,b}` for a
+//! choice.
 
 use std::borrow::Cow;
 use std::ffi::OsString;

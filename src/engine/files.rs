@@ -17,7 +17,8 @@ use crate::policy::{Pin, Policy};
 /// A file's path and its findings.
 pub(super) type Scanned = (BString, Vec<Finding>);
 
-/// The findings of `bytes`, were they the file at `path`. Those that the policy waives are left out.
+/// The findings of `bytes`, were they the file at `path`. Those that the policy waives are left
+/// out.
 pub fn check_buffer(policy: &Policy, path: &[u8], bytes: Bytes) -> Result<Vec<Finding>> {
     let (findings, breach) = scan_unsaved(policy, path, Content::of_bytes(bytes), &|| None)?;
     let mut findings = Judge::new(policy, breach.as_slice()).judge(findings);

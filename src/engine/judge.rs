@@ -20,7 +20,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The findings with the breaches among them, each with its waiver, in the order of their places.
+    /// The findings with the breaches among them, each with its waiver, in the order of their
+    /// places.
     pub fn judge(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         findings.retain(|finding| !self.follows_from_breach(finding));
         findings.extend(self.breaches.values().map(|breach| breach.finding.clone()));

@@ -22,7 +22,8 @@ pub enum Landing {
 }
 
 impl Mode {
-    /// An exemption counts only once it is in the base, so the help names the step that puts it there.
+    /// An exemption counts only once it is in the base, so the help names the step that puts it
+    /// there.
     pub fn reword(self, help: &str) -> Cow<'_, str> {
         const ANY_STEP: &str = "in a change of its own";
         match self {

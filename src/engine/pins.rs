@@ -95,7 +95,8 @@ pub fn checksum_to_pin(disk: &Disk, policy: &Policy, path: &[u8]) -> Result<Chec
     {
         return Err(pin.origin.error(
             format!("`{name}` has changed since it was frozen"),
-            "Restore the file from Git. To pin other content, first remove this pin in a change of its own.",
+            "Restore the file from Git. To pin other content, first remove this pin in a \
+             change of its own.",
         ));
     }
     Checksum::of(FileKind::of(path), open()?)
@@ -120,7 +121,8 @@ pub fn require_storable(repo: &Repo, checksums: &BTreeMap<String, Checksum>) -> 
         if !holds {
             return Err(Error::usage(
                 format!(
-                    "cannot freeze `{path}`: a filter or another attribute makes Git store other content than is on disk"
+                    "cannot freeze `{path}`: a filter or another attribute makes Git store \
+                     other content than is on disk"
                 ),
                 "Turn that off for this file in .gitattributes, or leave the file out.",
             ));

@@ -107,7 +107,8 @@ impl Push<'_> {
         for commit in commits {
             let bases = bases_of(&mut self.graph, commit, None, &covered)?;
             let mut outcome = self.gate(commit, &bases)?;
-            // A tip may break a pin of an earlier one that the other side never had. That is no fault.
+            // A tip may break a pin of an earlier one that the other side never had. That is no
+            // fault.
             if fails(&outcome) && !has_failed && !bases.iter().all(|base| self.had.contains(base)) {
                 let bases = bases_of(&mut self.graph, commit, None, &self.had)?;
                 outcome = self.gate(commit, &bases)?;
@@ -120,7 +121,8 @@ impl Push<'_> {
     }
 }
 
-/// The newest of the commits that the other side `had` under this one, and the one that it replaces.
+/// The newest of the commits that the other side `had` under this one, and the one that it
+/// replaces.
 fn bases_of(
     graph: &mut Graph,
     commit: ObjectId,

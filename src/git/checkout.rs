@@ -35,7 +35,8 @@ impl Checkout {
         Ok(self.index()?.prefixed_entries([folder, b"/"].concat().as_bstr()).is_some())
     }
 
-    /// Whether a sparse checkout keeps a wanted file off the disk. A whole folder's path ends with a slash.
+    /// Whether a sparse checkout keeps a wanted file off the disk. A whole folder's path ends with
+    /// a slash.
     pub fn omits_any(&self, wanted: impl Fn(&[u8]) -> bool) -> Result<bool> {
         let index = self.index()?;
         let mut omitted =

@@ -47,7 +47,8 @@ impl Unread {
             Self::Damaged(_) => "Compress it again from the original.",
             Self::StandIn(pointer) | Self::AbsentEarlierVersion(pointer) => match pointer {
                 StandIn::Lfs(_) => {
-                    "Install Git LFS, and run `git lfs fetch origin REV` for each revision being checked."
+                    "Install Git LFS, and run `git lfs fetch origin REV` for each revision \
+                     being checked."
                 }
                 StandIn::Annex(_) => {
                     "Run `git annex get --branch REV` for each revision being checked."
@@ -58,7 +59,8 @@ impl Unread {
     }
 }
 
-const EXCLUDE: &str = "To leave the file unchecked, list it under `exclude` in driftgate.toml, and land that first, in a change of its own.";
+const EXCLUDE: &str = "To leave the file unchecked, list it under `exclude` in driftgate.toml, \
+    and land that first, in a change of its own.";
 
 /// A remedy for a file that cannot be read, with the way out that every such file has.
 pub fn or_exclude(remedy: &str) -> String {

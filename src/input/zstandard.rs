@@ -1,4 +1,5 @@
-//! Reads all frames of a Zstandard file and verifies their checksums, which ruzstd leaves to its caller.
+//! Reads all frames of a Zstandard file and verifies their checksums, which ruzstd leaves to its
+//! caller.
 
 use std::io::{self, BufRead, ErrorKind, Read};
 

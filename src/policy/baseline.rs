@@ -65,7 +65,8 @@ impl Baseline {
                 Some(VERSION) => has_version = true,
                 Some(version) if version > VERSION => {
                     let cause = format!(
-                        "{BASELINE_NAME} has format version {version}, and this driftgate reads {VERSION}"
+                        "{BASELINE_NAME} has format version {version}, and this driftgate reads \
+                         {VERSION}"
                     );
                     return Err(file.at(place).error(cause, "Upgrade driftgate."));
                 }
@@ -104,7 +105,8 @@ impl Baseline {
 
 fn remedy_for(line: &str) -> &'static str {
     if line.as_bytes().find_not_byteset("<=>|").is_none_or(|length| length >= 7) {
-        "Delete the conflict markers and keep the lines of both sides. Then run `driftgate accept --prune`."
+        "Delete the conflict markers and keep the lines of both sides. Then run `driftgate \
+         accept --prune`."
     } else {
         "Delete the line, or restore the file from Git. Only `driftgate accept` should write it."
     }

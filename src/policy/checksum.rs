@@ -64,7 +64,8 @@ fn for_each_piece(content: Content, mut take: impl FnMut(&[u8])) -> Result<()> {
         return content.for_each_piece(take);
     }
     let bytes = content.into_bytes()?;
-    // By the definition of a pin, UTF-8 records that were appended to UTF-16 are hashed as they are.
+    // By the definition of a pin, UTF-8 records that were appended to UTF-16 are hashed as they
+    // are.
     let first_appended: &[u8] = if bytes.starts_with(b"\xff") { b"\n\0{\"" } else { b"\0\n{\"" };
     let (wide, appended) =
         bytes.split_at(bytes.find(first_appended).map_or(bytes.len(), |at| at + 2));

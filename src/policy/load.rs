@@ -75,7 +75,8 @@ impl Policy {
     }
 
     /// The policy of a base. A change that mends an invalid configuration must be able to land,
-    /// but not to drop its pins. So that counts as the built-in rules with every pin that can be read.
+    /// but not to drop its pins. So that counts as the built-in rules with every pin that can be
+    /// read.
     pub(crate) fn read_base(files: &dyn Files, overrides: &Overrides) -> Result<Self> {
         match Self::read_files(files, overrides) {
             Err(error) if error.kind() == ErrorKind::Config => {

@@ -37,7 +37,8 @@ impl Style {
         }
     }
 
-    /// A terminal would break a long line within a word. In a log it stays whole, to be searched for.
+    /// A terminal would break a long line within a word. In a log it stays whole, to be searched
+    /// for.
     pub(super) fn fit(self, line: &str, indent: usize) -> String {
         let line = escape::terminal(line);
         if self.is_terminal { wrap(&line, self.width - indent) } else { line.into_owned() }

@@ -1,4 +1,5 @@
-//! Writes an outcome in each format. Text from checked files passes through [`crate::escape`] on its way.
+//! Writes an outcome in each format. Text from checked files passes through [`crate::escape`] on
+//! its way.
 
 mod draw;
 mod github;

@@ -1,4 +1,5 @@
-//! Checks source code. A file is parsed only if a word of a rule stands where it could be a finding.
+//! Checks source code. A file is parsed only if a word of a rule stands where it could be a
+//! finding.
 
 use bstr::ByteSlice;
 

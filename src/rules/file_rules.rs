@@ -21,7 +21,8 @@ pub struct FileRules<'a> {
     pub(super) selection: Cow<'a, Arc<Selection>>,
 }
 
-/// All that a path contributes to a file's findings. Equal content under equal keys has equal findings.
+/// All that a path contributes to a file's findings. Equal content under equal keys has equal
+/// findings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ScanKey {
     kind: FileKind,
@@ -72,7 +73,8 @@ impl<'a> FileRules<'a> {
         self.selection.rules.vocabularies.iter().map(move |position| &rules[*position])
     }
 
-    /// The configuration and its rule files are never checked, so a file of that name here is neither.
+    /// The configuration and its rule files are never checked, so a file of that name here is
+    /// neither.
     pub(super) fn is_stray_config(&self) -> bool {
         file_name(self.path) == CONFIG_NAME.as_bytes()
     }

@@ -89,7 +89,8 @@ impl RuleSet {
         }
     }
 
-    /// The same rules, parsing and visiting everything. It shows that the search changes no finding.
+    /// The same rules, parsing and visiting everything. It shows that the search changes no
+    /// finding.
     #[cfg(any(test, feature = "fuzzing"))]
     pub fn without_prefilter(self) -> Self {
         let mut selections = Selections::default();

@@ -27,7 +27,8 @@ pub(super) struct Positions {
 
 #[derive(Debug, Default)]
 pub(super) struct Selections {
-    /// For data and for code. Where no rule depends on the path, files share these with no lookup and no lock.
+    /// For data and for code. Where no rule depends on the path, files share these with no lookup
+    /// and no lock.
     shared: [OnceLock<Option<Arc<Selection>>>; 2],
     by_rules: RwLock<HashMap<Positions, Arc<Selection>, foldhash::fast::RandomState>>,
     /// For the tests that show the prefilter to change no finding.

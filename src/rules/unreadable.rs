@@ -29,7 +29,8 @@ impl FileRules<'_> {
     /// PowerShell starts a log in UTF-16, and other tools append UTF-8, which decodes to noise.
     pub(super) fn report_mixed_encodings(&self, chunk: &Chunk) -> Option<Match> {
         let stored = chunk.utf16.as_ref().filter(|stored| self.has_word(stored))?;
-        let message = "cannot check this file: it mixes encodings, as it starts in UTF-16 and also holds UTF-8";
+        let message = "cannot check this file: it mixes encodings, as it starts in UTF-16 and \
+            also holds UTF-8";
         let found =
             Match::new(&self.rules.unreadable, 0..0, b"", digest_without_spaces(stored), message);
         Some(found.with_help(or_exclude("Save each part as UTF-8, and join them.")))

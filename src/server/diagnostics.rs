@@ -71,11 +71,12 @@ pub fn of_error(root: &Path, error: &Error) -> (String, Value) {
 }
 
 fn diagnostic(range: Range, severity: Severity, message: &str, help: &str) -> Value {
+    let help = help.replace('\n', " ");
     json!({
         "range": range,
         "severity": if severity == Severity::Error { 1 } else { 2 },
         "source": "driftgate",
-        "message": format!("{}\n{}", escape::terminal(message), escape::terminal(&help.replace('\n', " "))),
+        "message": format!("{}\n{}", escape::terminal(message), escape::terminal(&help)),
     })
 }
 

@@ -51,7 +51,8 @@ fn capabilities() -> Value {
 
 fn watch_settings() -> Request {
     let watchers = json!({"watchers": [{"globPattern": "**/*.{toml,baseline}"}]});
-    let registration = json!({"id": "settings", "method": "workspace/didChangeWatchedFiles", "registerOptions": watchers});
+    let method = "workspace/didChangeWatchedFiles";
+    let registration = json!({"id": "settings", "method": method, "registerOptions": watchers});
     Request::new(
         0.into(),
         "client/registerCapability".to_owned(),

@@ -17,7 +17,8 @@ pub struct Projects<'a> {
 
 #[derive(Default)]
 pub struct Project {
-    /// The last that loaded, or else the built-in rules, so that a slip in the settings ends nothing.
+    /// The last that loaded, or else the built-in rules, so that a slip in the settings ends
+    /// nothing.
     pub workspace: Option<Workspace>,
     pub error: Option<Error>,
     /// The settings' files as they were at the last load. Not every editor reports their changes.

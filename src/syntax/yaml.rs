@@ -102,7 +102,8 @@ fn add_plain(builder: &mut Builder, content: &str, span: Span) {
     }
 }
 
-/// The parser counts characters. Its places come nearly in order, so each is a short way from the last.
+/// The parser counts characters. Its places come nearly in order, so each is a short way from the
+/// last.
 struct ByteOffsets<'a> {
     text: &'a str,
     is_ascii: bool,

@@ -56,7 +56,8 @@ impl Comparer<'_> {
         Ok(self.subtract(versions, diff))
     }
 
-    /// The records that are new against every base, and equal to one that is `gone` but for its retired field.
+    /// The records that are new against every base, and equal to one that is `gone` but for its
+    /// retired field.
     pub fn stripped<'a>(
         &self,
         diffs: &[Diff],

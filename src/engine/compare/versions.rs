@@ -103,7 +103,8 @@ impl Reading<'_> {
             if old.is_at_last_chunk() && new.is_at_last_chunk() {
                 break;
             }
-            // The new version is usually loose, and the slower to inflate, so it gets a thread to itself.
+            // The new version is usually loose, and the slower to inflate, so it gets a thread to
+            // itself.
             rayon::join(
                 || new.refill(),
                 || rayon::join(|| old.refill(), || self.count(&mut shared)),

@@ -42,7 +42,8 @@ impl Gate<'_> {
         // Naming such a file under `rules` is the remedy, and hides nothing.
         strict.retain(|finding| !Arc::ptr_eq(&finding.code, &earlier.rules.ignored));
         if !strict.is_empty() {
-            // A change that mends a baseline must be able to land, so an invalid one accepts nothing.
+            // A change that mends a baseline must be able to land, so an invalid one accepts
+            // nothing.
             let baseline = match Baseline::read(&base.snapshot) {
                 Err(error) if error.kind() == ErrorKind::Config => Baseline::default(),
                 read => read?,

@@ -132,7 +132,8 @@ impl Gate<'_> {
         Ok(Verdict { findings: judge.judge(new), files, existing })
     }
 
-    /// The changes in the scope of `policy`. The earlier versions of the files in `lapsed` are left out.
+    /// The changes in the scope of `policy`. The earlier versions of the files in `lapsed` are left
+    /// out.
     fn diffs(&self, policy: &Policy, lapsed: &HashSet<&[u8]>) -> Vec<Diff<'_>> {
         let diff = |base| {
             let earlier = self.policy_of(base);

@@ -1,4 +1,5 @@
-//! Traces the tip's findings back to the commits that brought them in, as `git blame` does with lines.
+//! Traces the tip's findings back to the commits that brought them in, as `git blame` does with
+//! lines.
 //!
 //! Equal records in one file cannot be told apart, so they form a stack: the last to come is the
 //! first to go. Walking back, a removal puts a record on the stack and an addition takes one off.

@@ -104,7 +104,8 @@ impl<'a> Steps<'a> {
         Ok(Diff { changes, allows: &self.policy.allows })
     }
 
-    /// Reads each blob once, in pack order, so that comparing returns only to the few with findings.
+    /// Reads each blob once, in pack order, so that comparing returns only to the few with
+    /// findings.
     fn clean_blobs<'c>(
         &self,
         changes: impl Iterator<Item = &'c Change> + Clone,
@@ -160,7 +161,8 @@ impl<'a> Steps<'a> {
 
 /// Sets the commit's own new findings apart from what it did with those of each parent.
 fn split(differences: Vec<Difference>, parents: &[ObjectId]) -> (Vec<Finding>, Vec<ParentChange>) {
-    // Only what the first parent lacks is traced into the others. The rest would take quadratic memory.
+    // Only what the first parent lacks is traced into the others. The rest would take quadratic
+    // memory.
     let traced: HashSet<_> = differences[0].new.iter().map(|finding| finding.identity).collect();
     let mut changes = Vec::new();
     let mut lists = Vec::new();

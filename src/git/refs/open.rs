@@ -45,7 +45,8 @@ fn open_with(
 ) -> Result<Repository, git2::Error> {
     static OPTIONS: Mutex<()> = Mutex::new(());
     let _only_thread = OPTIONS.lock();
-    // SAFETY: libgit2 reads these options only while it opens a repository, and the lock covers that.
+    // SAFETY: libgit2 reads these options only while it opens a repository, and the lock covers
+    // that.
     unsafe {
         git2::opts::set_extensions(&HARMLESS_EXTENSIONS)?;
         git2::opts::set_verify_owner_validation(true)?;

@@ -139,7 +139,8 @@ impl Objects {
         Ok(())
     }
 
-    /// Does `work` on each item in parallel, in the order in which their objects are quickest to read.
+    /// Does `work` on each item in parallel, in the order in which their objects are quickest to
+    /// read.
     pub fn in_pack_order<'a, T: Sync, R: Send>(
         &self,
         items: &'a [T],

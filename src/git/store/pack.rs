@@ -129,7 +129,8 @@ impl Decoder {
         Ok(Stored::Small(decoded.object))
     }
 
-    /// The entries from `wanted` down to a whole object, or down to the cached one that is also returned.
+    /// The entries from `wanted` down to a whole object, or down to the cached one that is also
+    /// returned.
     fn undecoded_chain(
         &mut self,
         bundle: &Bundle,

@@ -26,7 +26,8 @@ impl Promisor {
                     "this partial clone lacks {} of the objects to check, and {cause}",
                     ids.len()
                 ),
-                "Make the remote reachable, or get them all with `git fetch --refetch --no-filter`.",
+                "Make the remote reachable, or get them all with `git fetch --refetch \
+                 --no-filter`.",
             )
         };
         if is_fetching_forbidden() {

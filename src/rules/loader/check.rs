@@ -170,7 +170,8 @@ impl<'doc> RowCheck<'_, 'doc> {
                 report(misread, key, format!("the loader ignores the key {}", describe(key)));
             (!self.misspells_missing_key(key)).then(|| found.with_help(help))
         } else if key.is(&settings.advisory.flag) && value.kind() != Kind::Boolean {
-            let help = "Write `true` or `false` without quotes. The loader takes the string \"false\" for true.";
+            let help = "Write `true` or `false` without quotes. The loader takes the string \
+                \"false\" for true.";
             Some(
                 report(misread, value, format!("{} is not a boolean", describe(key)))
                     .with_help(help),

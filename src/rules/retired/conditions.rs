@@ -57,7 +57,8 @@ impl Conditions {
         self.pointer.as_ref()?.last()
     }
 
-    /// A pointer such as `/properties/a` means that very place, whatever maps of that name usually hold.
+    /// A pointer such as `/properties/a` means that very place, whatever maps of that name usually
+    /// hold.
     pub fn names_container(&self) -> bool {
         self.pointer
             .as_ref()

@@ -29,7 +29,8 @@ pub struct Retired {
     pub info: RuleInfo,
     /// By name. There is one, unless a schema gives them.
     fields: BTreeMap<String, Field>,
-    /// Names that the schema deprecates in one place and keeps in another, so that they are not retired.
+    /// Names that the schema deprecates in one place and keeps in another, so that they are not
+    /// retired.
     pub still_live: Vec<String>,
     /// The schema's own keywords and examples are not output.
     schema_path: Option<BString>,

@@ -127,7 +127,8 @@ impl<'doc> Check<'_, 'doc> {
         }
     }
 
-    /// Takes on the judging of a value, unless a check has done so. That covers the strings of a list too.
+    /// Takes on the judging of a value, unless a check has done so. That covers the strings of a
+    /// list too.
     pub(super) fn claim(&mut self, vocabulary: &Vocabulary, value: Value) -> bool {
         let position = self.file.rules.vocabularies.element_offset(vocabulary).unwrap_or_default();
         let is_first = !self.state.rejected.contains(&value.id())

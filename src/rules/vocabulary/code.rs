@@ -1,6 +1,7 @@
 //! String literals in source code that are meant as tokens.
 //!
-//! Most strings with the prefix are names of environment variables, so the prefix alone is no evidence.
+//! Most strings with the prefix are names of environment variables, so the prefix alone is no
+//! evidence.
 
 use bstr::ByteSlice;
 
@@ -32,7 +33,8 @@ impl Vocabulary {
         is_meant.then(|| self.unknown(span, content, &quote(content), record))
     }
 
-    /// Go exports a field by its capital. A name all in capitals, such as `TOKEN`, is more often a secret's.
+    /// Go exports a field by its capital. A name all in capitals, such as `TOKEN`, is more often a
+    /// secret's.
     fn is_name_for_token(&self, name: &[u8]) -> bool {
         let mut uncapitalized = name.to_vec();
         uncapitalized.iter_mut().take(1).for_each(u8::make_ascii_lowercase);

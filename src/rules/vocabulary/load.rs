@@ -90,7 +90,9 @@ impl Vocabulary {
             vocabulary.add_listed(file, member)?;
         }
         if vocabulary.tokens.is_empty() {
-            let remedy = "List the members in `tokens`. Or name as `source` a Markdown table, a file with a `reasons` table, or `FILE#/pointer` to a list in JSON, YAML or TOML.";
+            let remedy = "List the members in `tokens`. Or name as `source` a Markdown table, \
+                a file with a `reasons` table, or `FILE#/pointer` to a list in JSON, YAML or \
+                TOML.";
             return Err(lack.origin.error(lack.why, remedy));
         }
         Ok(vocabulary)

@@ -91,7 +91,8 @@ impl Vocabulary {
         keys.chain(self.slots.iter().map(|slot| slot.when.value.as_str()))
     }
 
-    /// In another letter case the prefix is an everyday word, as in `relay_id`, unless a member is near.
+    /// In another letter case the prefix is an everyday word, as in `relay_id`, unless a member is
+    /// near.
     pub(super) fn is_mentioned_in(&self, text: &[u8]) -> bool {
         let is_boundary =
             |byte: &u8| byte.is_ascii_whitespace() || br#""'\=.:,[]{}"#.contains(byte);

@@ -35,7 +35,8 @@ pub(super) fn read(written: &str, setting: Origin, context: &mut Context) -> Res
         // Markdown has many extensions.
         None => (
             in_tables(&source),
-            "is of a kind that cannot be read: it is not JSON, YAML or TOML, and has no Markdown table",
+            "is of a kind that cannot be read: it is not JSON, YAML or TOML, and has no \
+             Markdown table",
         ),
     };
     Ok(Members { tokens, lack: format!("`{path}` {lack}") })
@@ -79,7 +80,11 @@ fn in_reasons(source: &Source, context: &Context) -> Result<Vec<Token>> {
 
 fn at_pointer(source: &Source, written: &str) -> Result<Vec<Token>> {
     let refuse = |cause: String| {
-        source.setting.error(cause, "Point at a list of strings, or at a table whose keys are the members, as in `FILE#/status/enum`.")
+        source.setting.error(
+            cause,
+            "Point at a list of strings, or at a table whose keys are \
+            the members, as in `FILE#/status/enum`.",
+        )
     };
     let document = source.parse()?;
     let path = &source.file.path;

@@ -73,7 +73,8 @@ impl Search {
         Self { length, engine, words_by_key }
     }
 
-    /// An offset inside the first word that lies at or after `start`, or inside one that overlaps it.
+    /// An offset inside the first word that lies at or after `start`, or inside one that overlaps
+    /// it.
     pub fn find(&self, text: &[u8], mut start: usize) -> Option<usize> {
         loop {
             let at = self.next_needle(text, start)?;

@@ -2,7 +2,8 @@
 //!
 //! A query file has two sections. The first captures `@write` for a key that is written,
 //! `@target` for what is assigned to, and `@tag` for a Go struct tag. The second captures `@string`
-//! for a string literal, and `@value` with each `@name` or type that it is assigned or passed under.
+//! for a string literal, and `@value` with each `@name` or type that it is assigned or passed
+//! under.
 
 use std::sync::OnceLock;
 
@@ -108,7 +109,8 @@ impl Grammar {
         GRAMMARS.iter().find(|(own, _)| *own == language).map(|(_, grammar)| grammar)
     }
 
-    /// Compiling takes longer than a whole clean commit, so each section waits until a file needs it.
+    /// Compiling takes longer than a whole clean commit, so each section waits until a file needs
+    /// it.
     pub fn query(&self, section: Section) -> Result<&Query, &QueryError> {
         let text_of = |file: &&'static str| {
             let (writes, strings) = file.split_once("; Strings").unwrap_or((file, ""));

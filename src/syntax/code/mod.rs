@@ -26,7 +26,8 @@ pub struct Site {
     pub names: Vec<Span>,
 }
 
-/// The sites whose content is one of the `wanted` spans. Those are in order, each with what it could be.
+/// The sites whose content is one of the `wanted` spans. Those are in order, each with what it
+/// could be.
 pub fn sites(
     language: Language,
     text: &[u8],

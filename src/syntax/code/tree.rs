@@ -13,7 +13,8 @@ const LARGEST: usize = 4 << 20;
 /// A query slows down with depth, and silently misses what lies past 65,535 levels.
 const DEEPEST: usize = 2000;
 const MOST_UNCLOSED: usize = 10_000;
-/// Recovering from errors can take quadratic time. Honest code of the largest size needs a fraction of this.
+/// Recovering from errors can take quadratic time. Honest code of the largest size needs a fraction
+/// of this.
 const LONGEST: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Copy)]
