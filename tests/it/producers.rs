@@ -76,6 +76,8 @@ fn javascript_and_typescript() {
         f({ ["@"]: 1 });
         this.d.@ ??= p;
         d[`@`] = p;
+        f({ get @() { return p; } });
+        ({ a: d.@ } = e);
     "#;
     let others = r#"
         const { @, a: { @: b } } = d;

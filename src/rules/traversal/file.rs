@@ -90,7 +90,12 @@ impl<V: Visitor> File<'_, V> {
 
     fn text(&mut self, unit: Unit, dialect: Dialect) {
         let mut reader = TextReader::of_file(self.text, unit, dialect);
-        for record in self.records_with_words() {
+        // A list of YAML has no commas to hold its lines together as one record.
+        let records = match dialect {
+            Dialect::Plain => self.records_with_words(),
+            Dialect::BrokenYaml => vec![self.part.clone()],
+        };
+        for record in records {
             self.sink.add(record.clone(), reader.read(self.visitor, record));
         }
         for extent in self.records_with_nuls() {

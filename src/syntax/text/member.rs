@@ -87,17 +87,22 @@ impl Member {
             return None;
         }
         let key = unquoted(text, word);
-        let start = skip_spacing(text, colon + 1);
-        let line = &text[start..line_end(text, start, LINE_REACH)];
-        let written = line[..line.find(" #").unwrap_or(line.len())].trim_ascii_end();
-        let span = start..start + written.len();
-        let (value, end) = match written {
+        let span = yaml_scalar(text, colon + 1);
+        let (value, end) = match &text[span.clone()] {
             [b'{', b'{' | b'%', ..] => (Literal::Other, colon + 1),
-            [] | [b'#' | b'{', ..] => (Literal::Object, colon + 1),
+            [] => match yaml_items(text, span.end) {
+                items if let Some(end) = items.last().map(|last| last.span.end) => {
+                    (Literal::List(items), end)
+                }
+                _ => (Literal::Object, colon + 1),
+            },
+            [b'{', ..] => (Literal::Object, colon + 1),
             [b'[', ..] => (Literal::List(Vec::new()), colon + 1),
-            b"true" | b"false" => (Literal::Boolean(written == b"true"), span.end),
-            _ if written.find_byteset(" {$<").is_some() => (Literal::Other, colon + 1),
-            _ => (Literal::String(unquoted(text, span.clone())), span.end),
+            written @ (b"true" | b"false") => (Literal::Boolean(written == b"true"), span.end),
+            written if is_one_word(written) => {
+                (Literal::String(unquoted(text, span.clone())), span.end)
+            }
+            _ => (Literal::Other, colon + 1),
         };
         Some(Self { form: KeyForm::Yaml, key, value, end })
     }
@@ -147,6 +152,32 @@ fn last_word(text: &[u8], colon: usize) -> Option<(&[u8], Span)> {
     let line = line_start(text, colon, LONGEST_KEY);
     let start = text[line..colon].rfind_byteset(" \t").map_or(line, |space| line + space + 1);
     (start < colon && colon - line < LONGEST_KEY).then(|| (&text[line..start], start..colon))
+}
+
+/// The rest of the line, without its comment and the spaces around it.
+fn yaml_scalar(text: &[u8], at: usize) -> Span {
+    let line = &text[at..line_end(text, at, LINE_REACH)];
+    let written = line[..line.find(" #").unwrap_or(line.len())].trim_ascii_end();
+    at + written.len() - written.trim_ascii_start().len()..at + written.len()
+}
+
+/// It could be a token, and is no template or mapping.
+fn is_one_word(written: &[u8]) -> bool {
+    !written.is_empty() && written.find_byteset(" {[$<:").is_none()
+}
+
+/// The words that a block list starts with, on the lines after the one that holds `at`.
+fn yaml_items(text: &[u8], mut at: usize) -> Vec<Quoted> {
+    let mut items = Vec::new();
+    while let Some(item) =
+        text[line_end(text, at, LINE_REACH)..].trim_ascii_start().strip_prefix(b"- ")
+        && let span = yaml_scalar(text, text.len() - item.len())
+        && is_one_word(&text[span.clone()])
+    {
+        at = span.end;
+        items.push(unquoted(text, span));
+    }
+    items
 }
 
 fn unquoted(text: &[u8], span: Span) -> Quoted {

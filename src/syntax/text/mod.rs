@@ -8,6 +8,7 @@ mod member;
 mod mention;
 mod quotes;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use bstr::ByteSlice;
@@ -15,7 +16,7 @@ use bstr::ByteSlice;
 pub use self::enclosing::{continues_json, enclosing_key, key_before};
 pub use self::member::{KeyForm, Member};
 pub use self::mention::is_mention;
-use super::{Document, json};
+use super::{Document, Value, json};
 use crate::location::Span;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,8 +68,11 @@ impl<'a> Items<'a> {
         if self.text[..quote].ends_with(b"\\") {
             return None;
         }
-        let holds_quote = |raw: &[u8]| raw.contains_str(r#"\""#) || raw.contains_str(r"\u0022");
-        self.document(quote).filter(|(span, _)| holds_quote(&self.text[span.clone()]))
+        let holds_quote = |text: Cow<[u8]>| text.contains(&b'"') || text.contains_str(r"\u0022");
+        self.document(quote).filter(|(_, item)| {
+            let Item::Document(string) = item else { return false };
+            string.roots().filter_map(Value::text).any(holds_quote)
+        })
     }
 
     fn member(&self, colon: usize) -> Option<(Span, Item<'a>)> {
@@ -131,6 +135,7 @@ mod tests {
             (r#"1, \"a\": \"x\", \"b"#, &[r#"\"a\": \"x\""#]),
             ("\x1b[34m\"a\"\x1b[0m: \x1b[1m1", &["\"a\"\x1b[0m: \x1b[1m1"]),
             (r#"x ? "a" : "b"; if y == 'c': 1; "d": {{ e }}"#, &[]),
+            (r#""{\\"a\\":1}""#, &[r#"\\"a\\":1"#]),
             ("10% done\r- a: one\r", &["a:"]),
             ("- a: one\nsee b: two\n12 c: three", &["a:", "c:"]),
         ] {
@@ -140,7 +145,11 @@ mod tests {
 
     #[test]
     fn broken_yaml_has_bare_keys_and_comments() {
-        let text = "{{ if }}\n- a: X # \"c\": 1\n  'b':\n# d: 1\ne: {{ f }}";
-        assert_eq!(items(text, Dialect::BrokenYaml), ["a: X", "'b':", "e:"]);
+        let text =
+            "{{ if }}\n- a: X # \"c\": 1\n  'b':\n# d: 1\ne: {{ f }}\ng:\n- Y\n- 'Z'\n- h: 1";
+        assert_eq!(
+            items(text, Dialect::BrokenYaml),
+            ["a: X", "'b':", "e:", "g:\n- Y\n- 'Z'", "h: 1"]
+        );
     }
 }

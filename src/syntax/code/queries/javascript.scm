@@ -1,6 +1,8 @@
 ; Writes
 (pair key: [(property_identifier) @write (string) @write (computed_property_name (string) @write)])
 (shorthand_property_identifier) @write
+(object (method_definition name: (_) @write))
+(pair_pattern value: (_) @target)
 (assignment_expression left: (_) @target)
 (augmented_assignment_expression left: (_) @target)
 
