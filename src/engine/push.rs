@@ -27,6 +27,7 @@ pub fn check_push(
 ) -> Result<Outcome> {
     let objects = &repo.objects;
     let (mut moved, mut created, mut trees) = (Vec::new(), Vec::new(), Vec::new());
+    let mut first_default = None;
     let mut tips = receiver.tips.clone();
     for update in updates {
         let is_default = receiver.default_branch.as_ref() == Some(&update.name);
@@ -37,6 +38,7 @@ pub fn check_push(
         tips.extend(old);
         match (objects.peel(update.new)?, old) {
             ((Kind::Commit, commit), Some(old)) => moved.push((commit, old, is_default)),
+            ((Kind::Commit, commit), None) if is_default => first_default = Some(commit),
             ((Kind::Commit, commit), None) => created.push(commit),
             ((Kind::Tree, tree), _) => trees.push(tree),
             _ => {}
@@ -45,6 +47,13 @@ pub fn check_push(
     let mut graph = repo.graph()?;
     let had = graph.reachable(&tips)?;
     let mut push = Push { repo, overrides, graph, had, outcomes: Vec::new() };
+    match first_default {
+        // With no old tip to compare with, a commit that was never a tip is new as a whole.
+        Some(commit) if push.had.contains(&commit) && !tips.contains(&commit) => {
+            push.outcomes.push(push.gate(commit, &[])?)
+        }
+        other => created.extend(other),
+    }
     for tree in trees {
         push.outcomes.push(gate(
             repo,

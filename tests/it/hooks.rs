@@ -167,6 +167,18 @@ fn only_tips_are_trusted(install: fn(&Repo, &Repo)) {
 }
 
 #[test]
+fn the_default_branch_cannot_start_on_a_commit_that_was_never_a_tip() {
+    let repo = Repo::new();
+    repo.git("init -q --bare ../server");
+    repo.at("../server").run("install").succeeds();
+    repo.write("a.json", old(1)).commit();
+    repo.write("a.json", "{}").commit();
+    repo.git("push ../server main:topic");
+    repo.sh("git push ../server main~1:refs/heads/main").is_blocked();
+    repo.git("push ../server main");
+}
+
+#[test]
 fn new_tags_are_each_judged_against_what_the_server_has() {
     let repo = Repo::new();
     repo.commit();
