@@ -10,14 +10,17 @@ PROJECT = Path(__file__).resolve().parents[1]
 
 
 def main(wheel: str, name: str) -> None:
-    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(wheel) as contents:
+    with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(wheel) as contents:
+        folder = Path(scratch, Path(name).name)
+        folder.mkdir()
         (member,) = [member for member in contents.namelist() if "/scripts/" in member]
-        binary = Path(folder, Path(member).name)
+        binary = folder / Path(member).name
         binary.write_bytes(contents.read(member))
         binary.chmod(0o755)
         for text in [PROJECT / "README.md", *PROJECT.glob("LICENSE-*")]:
             shutil.copy(text, folder)
-        print(shutil.make_archive(name, "zip" if binary.suffix == ".exe" else "gztar", folder))
+        kind = "zip" if binary.suffix == ".exe" else "gztar"
+        print(shutil.make_archive(name, kind, scratch, folder.name))
 
 
 if __name__ == "__main__":
