@@ -11,6 +11,7 @@ use crate::digest::digest_without_spaces;
 use crate::finding::Subject;
 use crate::input::{Chunk, Unread, or_exclude};
 use crate::syntax::Problem;
+use crate::syntax::escape::Escapes;
 
 /// How many layers of escapes are undone in text that does not parse.
 const ESCAPE_LAYERS: usize = 8;
@@ -75,6 +76,10 @@ impl FileRules<'_> {
 
     /// A stricter test than the prefilter: the text holds one of the rules' words, however escaped.
     fn has_word(&self, text: &[u8]) -> bool {
+        self.has_word_under(escapes_of(self.kind.syntax), text)
+    }
+
+    fn has_word_under(&self, escapes: Escapes, text: &[u8]) -> bool {
         let mut text = Cow::Borrowed(text);
         for _ in 0..ESCAPE_LAYERS {
             if exact_words(self.retired().map(|(_, rule)| rule), self.vocabularies())
@@ -83,7 +88,7 @@ impl FileRules<'_> {
             {
                 return true;
             }
-            let Some(decoded) = escapes_of(self.kind.syntax).undo(&text) else { return false };
+            let Some(decoded) = escapes.undo(&text) else { return false };
             text = decoded.into();
         }
         true
@@ -91,8 +96,10 @@ impl FileRules<'_> {
 
     /// Whether taking out the NULs joins a word, as it does in UTF-16 with no byte order mark.
     fn has_broken_word(&self, text: &[u8]) -> bool {
+        // Text has only the escapes of JSON, whatever kind of file it is in.
+        let has_word = |text: &[u8]| self.has_word_under(Escapes::Json, text);
         let pieces = text.split(|byte| *byte == 0);
-        let joined = bstr::concat(pieces.filter(|piece| piece.len() <= 1 || !self.has_word(piece)));
-        self.has_word(&joined)
+        let joined = bstr::concat(pieces.filter(|piece| piece.len() <= 1 || !has_word(piece)));
+        has_word(&joined)
     }
 }
