@@ -69,6 +69,9 @@ pub(super) fn run(global: &Global) -> Result<()> {
             list(out, &others)?;
             writeln!(out)?;
         }
-        writeln!(out, "Commit the settings, then run `driftgate install` or use your hook manager.")
+        writeln!(
+            out,
+            "Commit driftgate's files, then run `driftgate install` or use your hook manager."
+        )
     })
 }

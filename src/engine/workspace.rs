@@ -107,13 +107,10 @@ impl Workspace {
         }
         let paths: HashSet<&[u8]> = paths.iter().map(|path| path.as_slice()).collect();
         let elsewhere = self.listed()?.iter().filter(|finding| !paths.contains(&*finding.path));
-        let own = findings.len();
         findings.extend(elsewhere.cloned());
-        let others: HashSet<_> =
-            findings[own..].iter().map(|finding| finding.path.clone()).collect();
         sort_by_place(&mut findings);
         waive_all(&self.baseline, &mut findings);
-        findings.retain(|finding| !others.contains(&finding.path));
+        findings.retain(|finding| paths.contains(&*finding.path) || !finding.can_be_accepted());
         Ok(findings)
     }
 

@@ -8,9 +8,9 @@ use toml::Spanned;
 
 use super::conditions::Conditions;
 use super::schema::Properties;
-use super::{Field, Retired, RetiredSettings};
+use super::wording::Wording;
+use super::{Retired, RetiredSettings};
 use crate::error::Result;
-use crate::finding::{Advice, quote};
 use crate::rules::load::Context;
 use crate::rules::registry::Standing;
 use crate::settings::{Day, Idle, SettingsFile, Text};
@@ -53,39 +53,15 @@ impl Retired {
             settings.deadline.as_ref().map(|day| Day::read(file, "deadline", day)).transpose()?;
         let grace = deadline.as_ref().filter(|day| !day.is_over);
 
-        let given = |key, text: &Option<Text>| {
-            text.as_ref().map(|text| file.non_blank(key, text).map(String::from)).transpose()
-        };
-        let (own_help, own_message) =
-            (given("help", &settings.help)?, given("message", &settings.message)?);
-        let (subject, help) = match (&schema_path, own_help.clone()) {
-            (Some(path), help) => (
-                format!("a key that `{path}` deprecates"),
-                help.unwrap_or(format!("Stop writing it. `{path}` marks it as deprecated.")),
-            ),
-            (None, Some(help)) => (
-                format!("the retired key `{}`", Vec::from_iter(retired.keys().cloned()).concat()),
-                help,
-            ),
-            (None, None) => {
-                return Err(file.origin(id).error(
-                    "this rule has no `help`",
-                    "Add one that says what a producer should do instead.",
-                ));
-            }
-        };
-        let field = |(name, description): (String, Option<String>)| {
-            let with_value =
-                settings.value.as_ref().map(|value| format!(" with the value {}", value.get_ref()));
-            let default = || {
-                format!("{}{} is retired", quote(name.as_bytes()), with_value.unwrap_or_default())
-            };
-            let mut message = own_message.clone().unwrap_or_else(default);
-            message.extend(grace.map(|day| format!(" (allowed through {})", day.date)));
-            let advice =
-                description.filter(|_| own_help.is_none()).map(|text| Advice::new(text.trim()));
-            (name, Field { message: message.into(), advice })
-        };
+        let wording = Wording::new(file, &settings, grace)?;
+        let (subject, help) = wording.of_rule(&retired, schema_path.as_ref()).ok_or_else(|| {
+            file.origin(id).error(
+                "this rule has no `help`",
+                "Add one that says what a producer should do instead.",
+            )
+        })?;
+        let field =
+            |(name, description): (String, _)| (name.clone(), wording.of_field(&name, description));
         let fields: BTreeMap<_, _> = retired.into_iter().map(field).collect();
 
         if let Some(signatures) = settings.signatures.as_ref().filter(|_| !settings.evidence) {

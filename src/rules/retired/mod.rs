@@ -7,6 +7,7 @@ mod load;
 mod schema;
 mod settings;
 mod stripped;
+mod wording;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
