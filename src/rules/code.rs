@@ -46,7 +46,7 @@ fn candidates(file: &FileRules, text: &[u8]) -> Vec<(Span, Section)> {
             byte.is_ascii_alphanumeric() || b"_$".contains(byte) || !byte.is_ascii()
         });
         let in_tag = run_around(text, at, |byte| !b"\",\\\n".contains(byte));
-        let quoted = Some(quoted).filter(|_| is_quoted);
+        let quoted = Some(quoted).filter(|span| is_quoted && span.len() <= LONGEST_WORD);
         let field = quoted.iter().chain([&name, &in_tag]).find(|span| is_field(span)).cloned();
         let stranger = quoted.filter(is_stranger);
         let found = [
