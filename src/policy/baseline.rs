@@ -1,6 +1,8 @@
 //! `driftgate.baseline`: the findings that were accepted as history. Users store this format.
 
+use std::collections::HashMap;
 use std::fmt;
+use std::ops::Range;
 
 use bstr::ByteSlice;
 
@@ -14,9 +16,11 @@ pub const BASELINE_NAME: &str = "driftgate.baseline";
 const VERSION: u32 = 1;
 
 /// Lines are sorted by digest, which spreads those of two branches apart, so that they merge.
-#[derive(Debug, Default, Clone, PartialEq)]
+#[derive(Debug, Default)]
 pub struct Baseline {
     lines: Vec<Line>,
+    /// Where the lines of each digest are. A binary search would miss the cache at each step.
+    by_digest: HashMap<Digest, Range<usize>, foldhash::fast::RandomState>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,8 +98,7 @@ impl Baseline {
 
     /// One for each equal record that is accepted.
     pub fn lines_of(&self, digest: Digest) -> &[Line] {
-        let rest = &self.lines[self.lines.partition_point(|line| line.digest < digest)..];
-        &rest[..rest.partition_point(|line| line.digest == digest)]
+        &self.lines[self.by_digest.get(&digest).cloned().unwrap_or_default()]
     }
 
     pub fn with<'a>(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Self {
@@ -116,7 +119,11 @@ impl FromIterator<Line> for Baseline {
     fn from_iter<I: IntoIterator<Item = Line>>(lines: I) -> Self {
         let mut lines = Vec::from_iter(lines);
         lines.sort_unstable();
-        Self { lines }
+        let mut by_digest = HashMap::with_capacity_and_hasher(lines.len(), Default::default());
+        for (position, line) in lines.iter().enumerate() {
+            by_digest.entry(line.digest).or_insert(position..position).end += 1;
+        }
+        Self { lines, by_digest }
     }
 }
 
