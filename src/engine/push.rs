@@ -104,6 +104,9 @@ impl Push<'_> {
     /// Each tip is a base for those above it. Otherwise a push of every release's tag would
     /// read the whole project once for each.
     fn check_created(&mut self, mut commits: Vec<ObjectId>) -> Result<()> {
+        if commits.is_empty() {
+            return Ok(());
+        }
         let parents_first = self.graph.walk(&commits, &mut self.had.clone())?;
         let positions: HashMap<_, _> = parents_first.into_iter().zip(0..).collect();
         commits.retain(|commit| positions.contains_key(commit));
