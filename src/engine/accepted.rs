@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
 
+use super::counts::take_one;
 use crate::digest::Digest;
 use crate::error::Result;
 use crate::finding::{Finding, Waiver};
@@ -86,7 +87,7 @@ pub fn lines_in_use<'a>(baseline: &'a Baseline, findings: &[Finding]) -> Vec<&'a
             let equal = group.iter().map(|(_, position)| &findings[*position]);
             let Matching { mut spare, .. } = Matching::of(baseline.lines_of(group[0].0), equal);
             // Lines whose path no longer has the record go first.
-            lines.sort_by_cached_key(|line| take_one(&mut spare, &line.path));
+            lines.sort_by_cached_key(|line| take_one(&mut spare, &*line.path));
             lines.truncate(group.len());
         }
         used.extend(lines);
@@ -115,13 +116,9 @@ impl<'a> Matching<'a> {
         let mut spare = HashMap::default();
         lines.iter().for_each(|line| *spare.entry(&*line.path).or_default() += 1);
         let has_line =
-            findings.map(|finding| take_one(&mut spare, &Line::path_of(finding))).collect();
+            findings.map(|finding| take_one(&mut spare, Line::path_of(finding).as_str())).collect();
         Self { has_line, spare }
     }
-}
-
-fn take_one(counts: &mut HashMap<&str, usize, RandomState>, path: &str) -> bool {
-    counts.get_mut(path).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@
 mod accepted;
 mod audit;
 mod compare;
+mod counts;
 mod files;
 mod gate;
 mod history;

@@ -9,6 +9,7 @@ use foldhash::fast::RandomState;
 
 pub(super) use self::pairing::{Difference, Move, new_against_all, pair, subtract};
 use self::versions::{Reading, Versions};
+use super::counts::take_one;
 use super::scan::FileScan;
 use crate::error::Result;
 use crate::finding::{Finding, Remainder, Subject, Waiver};
@@ -79,8 +80,7 @@ impl Comparer<'_> {
         // Each original accounts for one stripped record. More of them are fresh output.
         stripped.retain(|finding| {
             let Subject::Stripped(remainder) = &finding.subject else { return false };
-            let left = originals.entry(**remainder).or_default();
-            std::mem::replace(left, left.saturating_sub(1)) > 0
+            take_one(&mut originals, &**remainder)
         });
         Ok(stripped)
     }

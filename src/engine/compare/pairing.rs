@@ -7,6 +7,7 @@ use std::sync::Arc;
 use foldhash::fast::RandomState;
 
 use crate::digest::{Digest, combine, digest_bytes};
+use crate::engine::counts::take_one;
 use crate::finding::{Finding, Subject, Surroundings};
 
 /// Gives a finding the key by which one round pairs it. A finding with none sits the round out.
@@ -149,10 +150,7 @@ pub fn new_against_all(mut lists: Vec<Vec<Finding>>) -> Vec<Finding> {
     for list in &others {
         let mut surplus: HashMap<_, usize, RandomState> = HashMap::default();
         list.iter().for_each(|finding| *surplus.entry(with_waiver(finding)).or_default() += 1);
-        new.retain(|finding| {
-            let left = surplus.entry(with_waiver(finding)).or_default();
-            std::mem::replace(left, left.saturating_sub(1)) > 0
-        });
+        new.retain(|finding| take_one(&mut surplus, &with_waiver(finding)));
     }
     new
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use bstr::BString;
 
 use super::Gate;
+use crate::engine::counts::take_one;
 use crate::engine::pins::{Breach, verify_blobs};
 use crate::error::Result;
 use crate::git::{Change, Snapshot};
@@ -52,9 +53,7 @@ impl Gate<'_> {
             .filter(is_added)
             .for_each(|pin| *added.entry(pin.checksum).or_default() += 1);
         // The same checksum at a new path is the pin moving with its file. It is verified there.
-        let mut has_moved = |pin: &Pin| {
-            added.get_mut(&pin.checksum).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
-        };
+        let mut has_moved = |pin: &Pin| take_one(&mut added, &pin.checksum);
         let was_removed = |pin: &Pin| forks.iter().any(|(side, fork)| has_removed(side, fork, pin));
         Ok(dropped.into_iter().filter(|pin| was_removed(pin) || has_moved(pin)).collect())
     }
