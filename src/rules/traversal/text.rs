@@ -10,10 +10,10 @@ use crate::digest::{Digest, digest_without_spaces};
 use crate::input::PARAGRAPH_REACH;
 use crate::location::Span;
 use crate::rules::Match;
-use crate::syntax::SyntaxError;
 use crate::syntax::text::{
     Dialect, Item, Items, KeyForm, continues_json, enclosing_key, is_mention, key_before,
 };
+use crate::syntax::{MAX_DEPTH, SyntaxError};
 
 /// What a member outside any document has as its record.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ pub struct TextReader<'a> {
 
 impl<'a> TextReader<'a> {
     pub fn of_file(text: &'a [u8], unit: Unit, dialect: Dialect) -> Self {
-        Self { unit, dialect, ..Self::of_string(text, b"", Place::in_file(text, 0).depth_left - 1) }
+        Self { unit, dialect, ..Self::of_string(text, b"", MAX_DEPTH - 1) }
     }
 
     pub fn of_string(text: &'a [u8], outer: &'a [u8], depth_left: usize) -> Self {

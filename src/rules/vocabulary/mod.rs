@@ -36,6 +36,14 @@ pub struct Token {
     advice: OnceLock<Arc<Advice>>,
 }
 
+impl Token {
+    fn is_near(&self, text: &[u8]) -> bool {
+        // One edit changes the length by at most the four bytes of a character.
+        self.name.len().abs_diff(text.len()) <= 4 * MOST_EDITS
+            && edit_distance(&self.name, &text.to_str_lossy()) <= MOST_EDITS
+    }
+}
+
 #[derive(Debug)]
 pub struct Vocabulary {
     pub info: RuleInfo,
@@ -129,11 +137,7 @@ impl Vocabulary {
     }
 
     fn is_misspelling(&self, text: &[u8]) -> bool {
-        // One edit changes the length by at most the four bytes of a character.
-        let is_of_similar_length =
-            |token: &&Token| token.name.len().abs_diff(text.len()) <= 4 * MOST_EDITS;
-        let mut candidates = self.tokens.iter().filter(is_of_similar_length);
-        candidates.any(|token| edit_distance(&token.name, &text.to_str_lossy()) <= MOST_EDITS)
+        self.tokens.iter().any(|token| token.is_near(text))
     }
 
     fn nearest(&self, text: &[u8]) -> Option<&Token> {
@@ -148,12 +152,8 @@ impl Vocabulary {
     fn unknown(&self, span: Span, text: &[u8], described: &str, record: Digest) -> Match {
         let message = format!("{described} is not a token of the {} vocabulary", self.info.id);
         let nearest = self.nearest(text);
-        let is_slip = |token: &&Token| {
-            text.len() <= token.name.len() + 4 * MOST_EDITS
-                && edit_distance(&token.name, &text.to_str_lossy()) <= MOST_EDITS
-        };
         let correction = nearest
-            .filter(|token| !text.is_empty() && is_slip(token))
+            .filter(|token| !text.is_empty() && token.is_near(text))
             .map(|token| Arc::new(token.name.clone()));
         let advice = nearest.map(|token| {
             let help =
