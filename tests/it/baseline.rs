@@ -127,3 +127,15 @@ fn the_digests_of_version_1_never_change() {
     repo.sh("rm driftgate.baseline && driftgate accept").succeeds();
     assert_eq!(repo.read(BASELINE), stored);
 }
+
+#[test]
+fn a_baseline_of_version_1_waives_every_kind_of_record() {
+    let repo = Repo::new();
+    repo.copy_in(&project("fixtures/stored/baseline-1-every-record")).commit();
+    let lines = repo.read(BASELINE).lines().count() - 1;
+    for command in ["check", "audit"] {
+        repo.expect(command, &[]);
+        let report = repo.run(&format!("{command} --format json")).json();
+        assert_eq!(report["summary"]["waived"], lines);
+    }
+}
