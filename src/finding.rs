@@ -191,13 +191,13 @@ impl Finding {
     }
 
     /// Tells findings of one snapshot apart, and orders them for reports.
-    pub fn place(&self) -> Place<'_> {
+    pub fn place(&self) -> SortKey<'_> {
         (&self.path, self.location.line, self.location.column, &self.code.name, self.identity)
     }
 }
 
 /// A finding's path, line, column, code and identity.
-pub type Place<'a> = (&'a [u8], usize, u32, &'a str, Digest);
+pub type SortKey<'a> = (&'a [u8], usize, u32, &'a str, Digest);
 
 pub fn sort_by_place(findings: &mut [Finding]) {
     findings.sort_unstable_by(|one, other| one.place().cmp(&other.place()));

@@ -10,7 +10,7 @@ use super::{Global, Status};
 use crate::disk::{Disk, is_at_or_below, with_slashes};
 use crate::engine::{self, Note};
 use crate::error::{Error, Result};
-use crate::git::{Range, Repo, Snapshot};
+use crate::git::{CommitRange, Repo, Snapshot};
 use crate::policy::{Baseline, Policy};
 use crate::settings::Files;
 use crate::shell;
@@ -69,9 +69,9 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
     args.reporting.finish(outcome, global)
 }
 
-fn range_of(repo: &Repo, args: &Args) -> Result<Range> {
+fn range_of(repo: &Repo, args: &Args) -> Result<CommitRange> {
     let revision = &args.revision;
-    let one_commit = || Ok(Range { tips: vec![repo.resolve(revision)?], hidden: Vec::new() });
+    let one_commit = || Ok(CommitRange { tips: vec![repo.resolve(revision)?], hidden: Vec::new() });
     let range = if args.history { repo.range(revision) } else { one_commit() };
     range.map_err(|error| {
         if Path::new(revision).exists() {

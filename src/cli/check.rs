@@ -48,7 +48,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
         since(&Repo::open()?, base, args.head.as_deref().unwrap_or("HEAD"), global)?
     } else if args.ci {
         let repo = Repo::open()?;
-        let ci::Range { head, bases, landing } = ci::range(&repo)?;
+        let ci::ChangeUnderTest { head, bases, landing } = ci::range(&repo)?;
         let head = Snapshot::of_commit(&repo.objects, head)?;
         gate(&repo, &head, &bases, &global.overrides()?, landing)?
     } else {

@@ -2,19 +2,19 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::Value as Json;
 
 use crate::engine::Landing;
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
 
-pub(super) struct Range {
+pub(super) struct ChangeUnderTest {
     pub head: ObjectId,
     pub bases: Vec<ObjectId>,
     pub landing: Landing,
 }
 
-impl Range {
+impl ChangeUnderTest {
     fn proposed(head: ObjectId, bases: Vec<ObjectId>) -> Self {
         Self { head, bases, landing: Landing::PullRequest }
     }
@@ -30,7 +30,7 @@ fn is_zeros(id: &str) -> bool {
     id.bytes().all(|byte| byte == b'0')
 }
 
-pub(super) fn range(repo: &Repo) -> Result<Range> {
+pub(super) fn range(repo: &Repo) -> Result<ChangeUnderTest> {
     if variable("GITHUB_ACTIONS").is_some() {
         github(repo)
     } else if variable("GITLAB_CI").is_some() {
@@ -47,19 +47,19 @@ fn no_base(why: &str) -> Error {
     )
 }
 
-fn since(repo: &Repo, base: &str, head: ObjectId) -> Result<Range> {
+fn since(repo: &Repo, base: &str, head: ObjectId) -> Result<ChangeUnderTest> {
     repo.fetch_and_resolve(base)?;
-    Ok(Range::proposed(head, repo.merge_bases(base, head)?))
+    Ok(ChangeUnderTest::proposed(head, repo.merge_bases(base, head)?))
 }
 
-fn github(repo: &Repo) -> Result<Range> {
+fn github(repo: &Repo) -> Result<ChangeUnderTest> {
     let file =
         variable("GITHUB_EVENT_PATH").ok_or_else(|| no_base("GITHUB_EVENT_PATH is not set"))?;
     let unreadable =
         |error: &dyn std::fmt::Display| no_base(&Error::io("read", Path::new(&file), error).cause);
     let bytes = std::fs::read(&file).map_err(|error| unreadable(&error))?;
-    let event: Value = serde_json::from_slice(&bytes).map_err(|error| unreadable(&error))?;
-    let field = |pointer: &str| event.pointer(pointer).and_then(Value::as_str);
+    let event: Json = serde_json::from_slice(&bytes).map_err(|error| unreadable(&error))?;
+    let field = |pointer: &str| event.pointer(pointer).and_then(Json::as_str);
     let name = variable("GITHUB_EVENT_NAME").unwrap_or_default();
     let checked_out = repo.resolve("HEAD")?;
 
@@ -80,7 +80,10 @@ fn github(repo: &Repo) -> Result<Range> {
         if let [target, merged] = repo.objects.commit(checked_out)?.parents[..]
             && proposed.is_none_or(|proposed| proposed.parse().ok() == Some(merged))
         {
-            return Ok(Range::proposed(checked_out, vec![repo.resolve(&target.to_string())?]));
+            return Ok(ChangeUnderTest::proposed(
+                checked_out,
+                vec![repo.resolve(&target.to_string())?],
+            ));
         }
         // Under `pull_request_target` the checkout is not the proposal at all.
         let head = named("/pull_request/head/sha")?;
@@ -88,7 +91,7 @@ fn github(repo: &Repo) -> Result<Range> {
             variable("GITHUB_BASE_REF").or(field("/pull_request/base/ref").map(String::from));
         let tip = branch.and_then(|branch| fork_points(repo, &branch, head));
         match (tip, field("/pull_request/base/sha")) {
-            (Some(bases), _) => Ok(Range::proposed(head, bases)),
+            (Some(bases), _) => Ok(ChangeUnderTest::proposed(head, bases)),
             (None, Some(base)) => since(repo, base, head),
             (None, None) => Err(no_base("the event names no base")),
         }
@@ -108,7 +111,7 @@ fn queue(
     head: ObjectId,
     target: Option<&str>,
     previous: Option<&str>,
-) -> Result<Range> {
+) -> Result<ChangeUnderTest> {
     if let Some(target) = target {
         let branch = format!("refs/remotes/origin/{}", target.trim_start_matches("refs/heads/"));
         let range = since(repo, &branch, head)?;
@@ -120,7 +123,7 @@ fn queue(
     since(repo, previous.ok_or_else(|| no_base("the event names no base"))?, head)
 }
 
-fn gitlab(repo: &Repo) -> Result<Range> {
+fn gitlab(repo: &Repo) -> Result<ChangeUnderTest> {
     let head = repo.resolve("HEAD")?;
     match variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA")
         .or_else(|| variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"))
@@ -147,7 +150,7 @@ fn push(
     before: Option<&str>,
     branch: Option<&str>,
     default: Option<&str>,
-) -> Result<Range> {
+) -> Result<ChangeUnderTest> {
     let default = default.filter(|default| branch != Some(default));
     let old_tip =
         before.filter(|before| !is_zeros(before)).map(|before| repo.fetch_and_resolve(before));
@@ -172,5 +175,5 @@ fn push(
             return Err(no_base("no earlier commit is given, and no default branch to fork from"));
         }
     };
-    Ok(Range { head, bases, landing: Landing::Push })
+    Ok(ChangeUnderTest { head, bases, landing: Landing::Push })
 }

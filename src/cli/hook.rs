@@ -14,14 +14,14 @@ use crate::git::{ObjectId, Repo};
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(subcommand)]
-    hook: Hook,
+    hook: HookCommand,
     #[command(flatten)]
     pub reporting: Reporting,
 }
 
 #[derive(clap::Subcommand)]
 #[expect(clippy::enum_variant_names, reason = "these are Git's names")]
-enum Hook {
+enum HookCommand {
     /// Check a commit or a merge, or what pre-commit or prek asks for
     PreCommit,
     /// Check what a push would send; reads the refs from standard input
@@ -42,15 +42,15 @@ const PRE_RECEIVE_LINE: &[&str] = &["OLD-ID", "NEW-ID", "REF"];
 pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
     let repo = Repo::open()?;
     let outcome = match &args.hook {
-        Hook::PreCommit => pre_commit(&repo, global)?,
-        Hook::PrePush { remote, url } => pre_push(
+        HookCommand::PreCommit => pre_commit(&repo, global)?,
+        HookCommand::PrePush { remote, url } => pre_push(
             &repo,
             &read_updates(PRE_PUSH_LINE)?,
             remote.as_deref(),
             url.as_deref(),
             global,
         )?,
-        Hook::PreReceive => check_push(
+        HookCommand::PreReceive => check_push(
             &repo,
             &read_updates(PRE_RECEIVE_LINE)?,
             &repo.as_receiver()?,

@@ -26,11 +26,9 @@ pub(super) fn run(global: &Global) -> Result<()> {
         }
         blocks.push(lines.join("\n"));
     }
-    let notes = policy
-        .rules
-        .idle
-        .iter()
-        .map(|idle| fill(&format!("note: {} ({})", idle.why, idle.origin.place()), ""));
+    let notes = policy.rules.unused_settings.iter().map(|unused_settings| {
+        fill(&format!("note: {} ({})", unused_settings.why, unused_settings.origin.place()), "")
+    });
     blocks.extend(notes);
     print(|out| writeln!(out, "{}", blocks.join("\n\n")))
 }

@@ -8,11 +8,11 @@ use log::{LevelFilter, Log, Metadata, Record};
 
 use crate::escape;
 
-struct Lines(Mutex<BTreeSet<String>>);
+struct VerboseLog(Mutex<BTreeSet<String>>);
 
-static LINES: Lines = Lines(Mutex::new(BTreeSet::new()));
+static LINES: VerboseLog = VerboseLog(Mutex::new(BTreeSet::new()));
 
-impl Log for Lines {
+impl Log for VerboseLog {
     fn enabled(&self, metadata: &Metadata) -> bool {
         metadata.target().starts_with(env!("CARGO_CRATE_NAME"))
     }

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use bstr::{BString, ByteSlice, ByteVec};
 
-pub use self::walk::{Untracked, Walk};
+pub use self::walk::{FolderWalk, Untracked};
 use crate::error::{Error, Result};
 use crate::git::{Checkout, LargeFiles};
 use crate::input::Content;
@@ -165,7 +165,7 @@ impl Files for Disk {
         if !folder.location.is_dir() {
             return Ok(Vec::from_iter(folder.location.exists().then(|| start.into())));
         }
-        let walk = Walk { wanted: &|_, _| true, untracked: Untracked::UnlessIgnored };
+        let walk = FolderWalk { wanted: &|_, _| true, untracked: Untracked::UnlessIgnored };
         walk.run(self, &folder, &|path, _| Ok(path.into()))
     }
 }

@@ -24,7 +24,7 @@ pub enum Untracked {
 }
 
 #[derive(Clone, Copy)]
-pub struct Walk<'a> {
+pub struct FolderWalk<'a> {
     /// Gets a path as reports show it, and whether it is a folder.
     pub wanted: &'a (dyn Fn(&[u8], bool) -> bool + Sync),
     pub untracked: Untracked,
@@ -33,7 +33,7 @@ pub struct Walk<'a> {
 /// Gets the path of a regular file as reports show it, and its location.
 type Visit<'a, R> = &'a (dyn Fn(&[u8], &Path) -> Result<R> + Sync);
 
-impl Walk<'_> {
+impl FolderWalk<'_> {
     pub fn run<R: Send>(self, disk: &Disk, folder: &Target, visit: Visit<R>) -> Result<Vec<R>> {
         let checkout = if folder.is_inside { disk.checkout()? } else { None };
         let mut ignores =
@@ -53,7 +53,7 @@ impl Walk<'_> {
 }
 
 struct Descent<'a, R> {
-    walk: Walk<'a>,
+    walk: FolderWalk<'a>,
     checkout: Option<&'a Checkout>,
     visit: Visit<'a, R>,
     start: &'a Path,

@@ -14,16 +14,16 @@ use crate::finding::{Finding, concat};
 use crate::git::{ObjectId, Objects, Snapshot};
 use crate::policy::config::Allow;
 use crate::policy::{BASELINE_NAME, Baseline, Policy};
-use crate::rules::Scanner;
+use crate::rules::FileCheck;
 
 /// Its notes name the waivers that match nothing, so every code must be on and every file read.
 pub fn audit(snapshot: &Snapshot, policy: &Policy, baseline: &Baseline) -> Result<Outcome> {
     let listing = Listing::of(snapshot, policy, &|_| true)?;
     let mut findings = listing.judged(policy)?;
     let mut notes = unused_allows(policy, &findings);
-    notes.extend(policy.rules.idle.iter().map(|idle| Note {
-        message: idle.why.clone(),
-        citation: Some(idle.origin.cite("no effect")),
+    notes.extend(policy.rules.unused_settings.iter().map(|unused_settings| Note {
+        message: unused_settings.why.clone(),
+        citation: Some(unused_settings.origin.cite("no effect")),
     }));
     notes.extend(unused_lines(baseline, &findings));
     waive_all(baseline, &mut findings);
@@ -90,7 +90,7 @@ impl<'a> Listing<'a> {
         Ok(Judge::new(policy, &self.breaches).judge(findings))
     }
 
-    pub fn scan<'s, S: Scanner>(
+    pub fn scan<'s, S: FileCheck>(
         &'s self,
         scanner_for: impl Fn(&'s [u8]) -> S + Sync,
     ) -> Result<Vec<Finding>> {

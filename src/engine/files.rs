@@ -8,14 +8,14 @@ use rayon::prelude::*;
 use super::judge::Judge;
 use super::pins::{Breach, verify};
 use super::scan::{FileScan, Store};
-use crate::disk::{Disk, Target, Untracked, Walk};
+use crate::disk::{Disk, FolderWalk, Target, Untracked};
 use crate::error::Result;
 use crate::finding::Finding;
 use crate::input::{Bytes, Content};
 use crate::policy::{Pin, Policy};
 
 /// A file's path and its findings.
-pub(super) type Scanned = (BString, Vec<Finding>);
+pub(super) type CheckedFile = (BString, Vec<Finding>);
 
 /// The findings of `bytes`, were they the file at `path`. Those that the policy waives are left
 /// out.
@@ -54,14 +54,14 @@ pub(super) fn scan_targets(
     policy: &Policy,
     targets: &[Target],
     untracked: Untracked,
-) -> Result<Vec<Scanned>> {
-    let scan_file = |path: &[u8], location: &Path| -> Result<Scanned> {
+) -> Result<Vec<CheckedFile>> {
+    let scan_file = |path: &[u8], location: &Path| -> Result<CheckedFile> {
         Ok((path.into(), scan(policy, path, Content::of_file(location)?, &|| disk.large_files())?))
     };
     let files = targets
         .par_iter()
         .filter(|target| !target.is_folder && !policy.scope.is_settings(&target.path));
-    let mut scanned: Vec<Scanned> =
+    let mut scanned: Vec<CheckedFile> =
         files.map(|file| scan_file(&file.path, &file.location)).collect::<Result<_>>()?;
     for folder in targets.iter().filter(|target| target.is_folder) {
         scanned.extend(walk_scope(disk, policy, folder, untracked, &scan_file)?);
@@ -110,5 +110,5 @@ pub fn walk_scope<R: Send>(
         (false, true) => scope.is_artifact(path),
         (false, false) => scope.contains(path),
     };
-    Walk { wanted: &wanted, untracked }.run(disk, folder, visit)
+    FolderWalk { wanted: &wanted, untracked }.run(disk, folder, visit)
 }

@@ -9,19 +9,19 @@ use crate::digest::{combine, digest_bytes};
 use crate::error::Result;
 use crate::finding::{Finding, concat};
 use crate::git::{LargeFiles, ObjectId, Objects};
-use crate::input::{Chunk, Content, ReadError, RecordReader, StandIn, Unread};
+use crate::input::{Chunk, Content, PointerOrEncrypted, ReadError, RecordReader, Unread};
 use crate::location::{Location, Locator};
-use crate::rules::Scanner;
+use crate::rules::FileCheck;
 
 /// Gives the store behind pointers. It is asked only when a file is one.
 pub(super) type Store<'a> = &'a (dyn Fn() -> Option<&'a LargeFiles> + Sync);
 
 /// The content itself, or what it points to.
 pub(super) fn behind_pointer(content: Content, store: Store) -> Result<Content, ReadError> {
-    let Some(stand_in) = StandIn::parse(content.head()) else { return Ok(content) };
-    match store().and_then(|store| store.locate(&stand_in)) {
+    let Some(pointer) = PointerOrEncrypted::parse(content.head()) else { return Ok(content) };
+    match store().and_then(|store| store.locate(&pointer)) {
         Some(location) => Ok(Content::of_file(&location)?),
-        None => Err(Unread::StandIn(stand_in).into()),
+        None => Err(Unread::PointerOrEncrypted(pointer).into()),
     }
 }
 
@@ -48,7 +48,7 @@ impl OpenFile {
 
 #[derive(Clone, Copy)]
 pub(super) struct FileScan<'a> {
-    pub scanner: &'a dyn Scanner,
+    pub scanner: &'a dyn FileCheck,
     pub path: &'a [u8],
 }
 

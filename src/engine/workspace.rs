@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use bstr::BString;
 
 use super::accepted::{are_at_listed_paths, is_listed, waive_all};
-use super::files::{Scanned, check_buffer, scan_targets, scan_unsaved, verify_pins};
+use super::files::{CheckedFile, check_buffer, scan_targets, scan_unsaved, verify_pins};
 use super::judge::Judge;
 use super::outcome::{Mode, Outcome};
 use super::pins::Breach;
@@ -89,12 +89,16 @@ impl Workspace {
         &self,
         targets: &[Target],
         untracked: Untracked,
-    ) -> Result<(Vec<Scanned>, Vec<Breach>)> {
+    ) -> Result<(Vec<CheckedFile>, Vec<Breach>)> {
         let Self { disk, policy, .. } = self;
         Ok((scan_targets(disk, policy, targets, untracked)?, verify_pins(disk, policy, targets)?))
     }
 
-    fn judge(&self, scanned: Vec<Scanned>, breaches: &[Breach]) -> (Vec<BString>, Vec<Finding>) {
+    fn judge(
+        &self,
+        scanned: Vec<CheckedFile>,
+        breaches: &[Breach],
+    ) -> (Vec<BString>, Vec<Finding>) {
         let (paths, findings) = scanned.into_iter().unzip();
         (paths, Judge::new(&self.policy, breaches).judge(concat(findings)))
     }

@@ -20,6 +20,6 @@ pub use self::ancestry::{CommitSet, Graph};
 pub use self::checkout::Checkout;
 pub use self::refs::{HooksFolder, Repo};
 pub use self::remote::{Receiver, is_branch_or_tag};
-pub use self::revision::Range;
+pub use self::revision::CommitRange;
 pub use self::store::{LargeFiles, Objects};
 pub use self::tree::{Change, Snapshot};

@@ -12,7 +12,7 @@ const DEEPEN: &str = "This clone is shallow. Run `git fetch --unshallow`, or che
                       on GitHub or `GIT_DEPTH: 0` on GitLab.";
 
 /// The commits that `tips` reach and `hidden` do not. The first tip is the range's own.
-pub struct Range {
+pub struct CommitRange {
     pub tips: Vec<ObjectId>,
     pub hidden: Vec<ObjectId>,
 }
@@ -66,7 +66,7 @@ impl Repo {
         Ok(ObjectId::from_hex(printed.trim()).ok())
     }
 
-    fn ancestor(&self, mut commit: ObjectId, steps: Steps) -> Result<Option<ObjectId>> {
+    fn ancestor(&self, mut commit: ObjectId, steps: RevisionSuffixes) -> Result<Option<ObjectId>> {
         let mut graph = self.graph()?;
         for _ in 0..steps.generations {
             let Some(parent) = graph.commit(commit)?.parents.get(steps.parent) else {
@@ -96,51 +96,52 @@ impl Repo {
     }
 
     /// Takes `REV`, `A..B` and `A...B`, as `git log` does.
-    pub fn range(&self, range: &str) -> Result<Range> {
+    pub fn range(&self, range: &str) -> Result<CommitRange> {
         fn or_head(revision: &str) -> &str {
             if revision.is_empty() { "HEAD" } else { revision }
         }
         if let Some((left, right)) = range.split_once("...") {
             let tip = self.resolve(or_head(right))?;
             let tips = vec![tip, self.resolve(or_head(left))?];
-            Ok(Range { tips, hidden: self.merge_bases(or_head(left), tip)? })
+            Ok(CommitRange { tips, hidden: self.merge_bases(or_head(left), tip)? })
         } else if let Some((left, right)) = range.split_once("..") {
-            Ok(Range {
+            Ok(CommitRange {
                 tips: vec![self.resolve(or_head(right))?],
                 hidden: vec![self.resolve(or_head(left))?],
             })
         } else {
-            Ok(Range { tips: vec![self.resolve(range)?], hidden: Vec::new() })
+            Ok(CommitRange { tips: vec![self.resolve(range)?], hidden: Vec::new() })
         }
     }
 }
 
 /// `~N` or `^N`: go to the parent at this position, this many times.
 #[derive(Debug, PartialEq)]
-struct Steps {
+struct RevisionSuffixes {
     parent: usize,
     generations: usize,
 }
 
-fn split_ancestry(revision: &str) -> Option<(&str, Steps)> {
+fn split_ancestry(revision: &str) -> Option<(&str, RevisionSuffixes)> {
     // In `:/text` and `REV:path`, these signs are text.
     let sign = revision.rfind(['~', '^']).filter(|_| !revision.contains(':'))?;
     let digits = &revision[sign + 1..];
     let number: usize = if digits.is_empty() { 1 } else { digits.parse().ok()? };
     let steps = match (&revision[sign..=sign], number) {
-        ("^", 1..) => Steps { parent: number - 1, generations: 1 },
-        _ => Steps { parent: 0, generations: number },
+        ("^", 1..) => RevisionSuffixes { parent: number - 1, generations: 1 },
+        _ => RevisionSuffixes { parent: 0, generations: number },
     };
     Some((&revision[..sign], steps))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Steps, split_ancestry};
+    use super::{RevisionSuffixes, split_ancestry};
 
     #[test]
     fn only_a_last_tilde_or_caret_is_split_off() {
-        let split = |name, parent, generations| Some((name, Steps { parent, generations }));
+        let split =
+            |name, parent, generations| Some((name, RevisionSuffixes { parent, generations }));
         for (revision, expected) in [
             ("main~3", split("main", 0, 3)),
             ("main^", split("main", 0, 1)),

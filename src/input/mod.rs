@@ -3,9 +3,9 @@
 mod content;
 mod decompress;
 mod kind;
+mod pointer;
 mod reader;
 pub mod records;
-mod stand_in;
 mod unread;
 mod zstandard;
 
@@ -15,8 +15,8 @@ use encoding_rs::{Encoding, UTF_8};
 
 pub use self::content::{Bytes, Content};
 pub use self::kind::{FileKind, Framing, Language, Syntax, file_name, is_plain_toml, is_test};
+pub use self::pointer::{LfsPointer, PointerOrEncrypted, parse_sha256, to_hex};
 pub use self::reader::{Chunk, LOOK_BEHIND, PARAGRAPH_REACH, RecordReader};
-pub use self::stand_in::{LfsPointer, StandIn, parse_sha256, to_hex};
 pub use self::unread::{ReadError, Unread, or_exclude};
 
 /// The largest document or record, in bytes.

@@ -16,7 +16,7 @@ const ANNEX_START: &[u8] = b"/annex/objects/";
 const GIT_CRYPT_START: &[u8] = b"\0GITCRYPT\0";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum StandIn {
+pub enum PointerOrEncrypted {
     Lfs(LfsPointer),
     /// With the key that names the content.
     Annex(String),
@@ -29,7 +29,7 @@ pub struct LfsPointer {
     pub size: u64,
 }
 
-impl StandIn {
+impl PointerOrEncrypted {
     /// `head` is the start of the file.
     pub fn parse(head: &[u8]) -> Option<Self> {
         if head.starts_with(GIT_CRYPT_START) {
@@ -81,7 +81,7 @@ pub fn to_hex(sha256: &[u8; 32]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::StandIn;
+    use super::PointerOrEncrypted;
 
     /// The verdicts are those of `git lfs pointer --check`, version 3.3.
     #[test]
@@ -96,7 +96,11 @@ mod tests {
             ("version https://git-lfs.github.com/spec/v1\noid @\nsize 5\n{\"a\":1}\n", false),
         ] {
             let text = text.replace('@', &format!("sha256:{}", "a".repeat(64)));
-            assert_eq!(StandIn::parse(text.as_bytes()).is_some(), is_pointer, "{text:?}");
+            assert_eq!(
+                PointerOrEncrypted::parse(text.as_bytes()).is_some(),
+                is_pointer,
+                "{text:?}"
+            );
         }
     }
 }

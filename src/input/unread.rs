@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use super::content::source_error;
 use super::decompress::{FREE_FILE_SIZE, FREE_RECORD_SIZE, MOST_EXPANSION};
-use super::{MAX_SIZE, StandIn};
+use super::{MAX_SIZE, PointerOrEncrypted};
 use crate::error::Error;
 
 #[derive(Debug)]
@@ -30,31 +30,37 @@ pub enum Unread {
     /// In the words of the decoder.
     Damaged(String),
     /// The content behind it is not at hand.
-    StandIn(StandIn),
+    PointerOrEncrypted(PointerOrEncrypted),
     /// What is new in a file cannot be told without the version that it replaces.
-    AbsentEarlierVersion(StandIn),
+    AbsentEarlierVersion(PointerOrEncrypted),
 }
 
 impl Unread {
     /// The SHA-256 of the content, where a pointer gives it.
     pub fn sha256(&self) -> Option<[u8; 32]> {
-        if let Self::StandIn(StandIn::Lfs(pointer)) = self { Some(pointer.sha256) } else { None }
+        if let Self::PointerOrEncrypted(PointerOrEncrypted::Lfs(pointer)) = self {
+            Some(pointer.sha256)
+        } else {
+            None
+        }
     }
 
     pub fn help(&self) -> String {
         or_exclude(match self {
             Self::TooLarge | Self::ExpandsTooFar => "Split it.",
             Self::Damaged(_) => "Compress it again from the original.",
-            Self::StandIn(pointer) | Self::AbsentEarlierVersion(pointer) => match pointer {
-                StandIn::Lfs(_) => {
-                    "Install Git LFS, and run `git lfs fetch origin REV` for each revision \
+            Self::PointerOrEncrypted(pointer) | Self::AbsentEarlierVersion(pointer) => {
+                match pointer {
+                    PointerOrEncrypted::Lfs(_) => {
+                        "Install Git LFS, and run `git lfs fetch origin REV` for each revision \
                      being checked."
+                    }
+                    PointerOrEncrypted::Annex(_) => {
+                        "Run `git annex get --branch REV` for each revision being checked."
+                    }
+                    PointerOrEncrypted::GitCrypt => return EXCLUDE.to_owned(),
                 }
-                StandIn::Annex(_) => {
-                    "Run `git annex get --branch REV` for each revision being checked."
-                }
-                StandIn::GitCrypt => return EXCLUDE.to_owned(),
-            },
+            }
         })
     }
 }
@@ -81,13 +87,15 @@ impl fmt::Display for Unread {
                 FREE_FILE_SIZE >> 30
             ),
             Self::Damaged(problem) => write!(f, "its compressed stream is damaged ({problem})"),
-            Self::StandIn(StandIn::Lfs(_)) => {
+            Self::PointerOrEncrypted(PointerOrEncrypted::Lfs(_)) => {
                 f.write_str("its Git LFS object is not in the local store, and was not fetched")
             }
-            Self::StandIn(StandIn::Annex(_)) => {
+            Self::PointerOrEncrypted(PointerOrEncrypted::Annex(_)) => {
                 f.write_str("its content is not in the local annex")
             }
-            Self::StandIn(StandIn::GitCrypt) => f.write_str("it is encrypted by git-crypt"),
+            Self::PointerOrEncrypted(PointerOrEncrypted::GitCrypt) => {
+                f.write_str("it is encrypted by git-crypt")
+            }
             Self::AbsentEarlierVersion(_) => {
                 f.write_str("the object of its earlier version is not in the local store")
             }

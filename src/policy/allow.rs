@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::config::Allow;
 use crate::error::Result;
 use crate::finding::Finding;
-use crate::settings::{Day, Idle, Origin, Patterns, SettingsFile};
+use crate::settings::{Day, Origin, Patterns, SettingsFile, UnusedSetting};
 
 #[derive(Debug)]
 pub struct Allows {
@@ -18,14 +18,14 @@ impl Allows {
     pub(super) fn new(
         file: &Arc<SettingsFile>,
         written: Vec<Allow>,
-        idle: &mut Vec<Idle>,
+        unused_settings: &mut Vec<UnusedSetting>,
     ) -> Result<Self> {
         let mut entries = Vec::new();
         for allow in written {
             file.non_blank("reason", &allow.reason)?;
             match allow.until.as_ref().map(|until| Day::read(file, "until", until)).transpose()? {
                 Some(Day { is_over: true, date, origin }) => {
-                    idle.push(Idle {
+                    unused_settings.push(UnusedSetting {
                         why: format!("this `[[allow]]` ended on {date}, so it can be removed"),
                         origin,
                     });

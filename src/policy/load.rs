@@ -13,7 +13,8 @@ use crate::finding::{Code, Severity};
 use crate::input::is_plain_toml;
 use crate::rules::{RuleFile, RuleSet, require_known};
 use crate::settings::{
-    CONFIG_NAME, Files, Idle, NoFiles, Patterns, SettingsFile, Text, fixed_start, missing_file,
+    CONFIG_NAME, Files, NoFiles, Patterns, SettingsFile, Text, UnusedSetting, fixed_start,
+    missing_file,
 };
 
 impl Policy {
@@ -57,11 +58,11 @@ impl Policy {
                     "`{}` stays off, as its rule has no `evidence = true` or no `prefix`",
                     name.get_ref()
                 );
-                rules.idle.push(Idle { why, origin: file.origin(name) });
+                rules.unused_settings.push(UnusedSetting { why, origin: file.origin(name) });
             }
         }
         Ok(Self {
-            allows: Allows::new(&file, config.allow, &mut rules.idle)?,
+            allows: Allows::new(&file, config.allow, &mut rules.unused_settings)?,
             rules,
             scope,
             root: None,

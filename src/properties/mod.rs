@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 
 use crate::engine::check_buffer;
 use crate::finding::Finding;
-use crate::input::{StandIn, to_hex};
+use crate::input::{PointerOrEncrypted, to_hex};
 use crate::policy::Policy;
 use crate::syntax::{Kind, Value, json};
 
@@ -67,7 +67,7 @@ pub fn prefilter_changes_nothing(text: &[u8]) {
 
 /// A pointer names only an object whose hash the text spells.
 pub fn pointer_names_only_a_hash(text: &[u8]) {
-    if let Some(StandIn::Lfs(pointer)) = StandIn::parse(text) {
+    if let Some(PointerOrEncrypted::Lfs(pointer)) = PointerOrEncrypted::parse(text) {
         assert!(String::from_utf8_lossy(text).to_lowercase().contains(&to_hex(&pointer.sha256)));
     }
 }

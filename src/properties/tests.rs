@@ -7,7 +7,7 @@ use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use serde_json::Value;
+use serde_json::Value as Json;
 
 use self::generate::{Speller, config, document};
 
@@ -17,7 +17,7 @@ proptest! {
     #[test]
     fn the_scanner_agrees_with_serde_json(value in document(), seed: u64) {
         let text = Speller::spell(&value, seed, true);
-        prop_assert!(serde_json::from_str::<Value>(&text).is_ok());
+        prop_assert!(serde_json::from_str::<Json>(&text).is_ok());
         super::scanner_agrees_with_serde(text.as_bytes());
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::{Value as Json, json};
 
 use super::Streamed;
 use crate::engine::Outcome;
@@ -30,9 +30,9 @@ struct Log<'a, Results> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Run<'a, Results> {
-    tool: &'a Value,
+    tool: &'a Json,
     #[serde(skip_serializing_if = "Option::is_none")]
-    automation_details: Option<Value>,
+    automation_details: Option<Json>,
     column_kind: &'a str,
     results: Results,
 }
@@ -63,7 +63,7 @@ pub fn encode_path(path: &[u8]) -> String {
     percent_encode(path, ESCAPED_IN_URI).to_string()
 }
 
-fn rule(code: &Code) -> Value {
+fn rule(code: &Code) -> Json {
     json!({
         "id": code.name,
         "shortDescription": {"text": text(&code.summary)},
@@ -73,7 +73,7 @@ fn rule(code: &Code) -> Value {
     })
 }
 
-fn result(outcome: &Outcome, finding: &Finding, fingerprint: &str) -> Value {
+fn result(outcome: &Outcome, finding: &Finding, fingerprint: &str) -> Json {
     let location = &finding.location;
     json!({
     "ruleId": finding.code.name,

@@ -4,7 +4,7 @@
 use bstr::ByteSlice;
 
 use super::traversal::{Sink, Unparsed, Visitor};
-use super::{FileRules, Match};
+use super::{FileRules, Violation};
 use crate::digest::{Digest, digest_bytes, digest_without_spaces};
 use crate::finding::{Subject, Surroundings};
 use crate::input::Language;
@@ -33,9 +33,9 @@ pub(super) fn check(file: &FileRules, language: Language, text: &[u8]) -> Sink {
 /// Whole names and string contents that are a retired field, or have a prefix and are no member.
 fn candidates(file: &FileRules, text: &[u8]) -> Vec<(Span, Section)> {
     let is_field = |span: &Span| file.retired().any(|(_, rule)| rule.retires(&text[span.clone()]));
-    let is_stranger = |span: &Span| {
+    let is_unknown_token = |span: &Span| {
         let content = &text[span.clone()];
-        file.vocabulary_of(content).is_some_and(|vocabulary| vocabulary.is_stranger(content))
+        file.vocabulary_of(content).is_some_and(|vocabulary| vocabulary.is_unknown_token(content))
     };
     let mut candidates = Vec::new();
     let mut from = 0;
@@ -48,7 +48,7 @@ fn candidates(file: &FileRules, text: &[u8]) -> Vec<(Span, Section)> {
         let in_tag = run_around(text, at, |byte| !b"\",\\\n".contains(byte));
         let quoted = Some(quoted).filter(|span| is_quoted && span.len() <= LONGEST_WORD);
         let field = quoted.iter().chain([&name, &in_tag]).find(|span| is_field(span)).cloned();
-        let stranger = quoted.filter(is_stranger);
+        let stranger = quoted.filter(is_unknown_token);
         let found = [
             field.map(|span| (span, Section::Writes)),
             stranger.map(|span| (span, Section::Strings)),
@@ -67,7 +67,7 @@ fn run_around(text: &[u8], at: usize, belongs: impl Fn(&u8) -> bool) -> Span {
     at - before..at + text[at..].iter().take(LONGEST_WORD).take_while(|byte| belongs(byte)).count()
 }
 
-fn judge(file: &FileRules, text: &[u8], site: &Site) -> Vec<Match> {
+fn judge(file: &FileRules, text: &[u8], site: &Site) -> Vec<Violation> {
     // Every site has the same record, so a change is judged by how many there are.
     let record: Digest = digest_bytes(b"code");
     let content = &text[site.content.clone()];

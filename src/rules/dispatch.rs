@@ -1,18 +1,18 @@
 //! Where the traversal meets each kind of rule.
 
 use super::traversal::{Cursor, Sink, Visitor, traverse};
-use super::{FileRules, Match, Scanner, code, retired, vocabulary};
+use super::{FileCheck, FileRules, Violation, code, retired, vocabulary};
 use crate::digest::digest_without_spaces;
 use crate::input::{Chunk, FileKind, Syntax, Unread};
 use crate::settings::CONFIG_NAME;
 use crate::syntax::Value;
 
-impl Scanner for FileRules<'_> {
+impl FileCheck for FileRules<'_> {
     fn kind(&self) -> FileKind {
         self.kind
     }
 
-    fn scan(&self, chunk: &Chunk) -> Vec<Match> {
+    fn scan(&self, chunk: &Chunk) -> Vec<Violation> {
         if let Some(mixed) = self.report_mixed_encodings(chunk) {
             return vec![mixed];
         }
@@ -24,7 +24,7 @@ impl Scanner for FileRules<'_> {
         if self.is_stray_config() {
             let message =
                 format!("only the {CONFIG_NAME} at the root is read, so this one has no effect");
-            matches.push(Match::new(
+            matches.push(Violation::new(
                 &self.rules.ignored,
                 0..0,
                 b"",
@@ -39,17 +39,17 @@ impl Scanner for FileRules<'_> {
         matches
     }
 
-    fn unread(&self, why: &Unread) -> Option<Match> {
+    fn unread(&self, why: &Unread) -> Option<Violation> {
         Some(self.report_unread(why))
     }
 }
 
 impl FileRules<'_> {
     /// A code block may be output or an example, so it gets a code of its own.
-    fn as_example(&self, found: Match) -> Option<Match> {
+    fn as_example(&self, found: Violation) -> Option<Violation> {
         let message = format!("{} (in a code block)", found.message);
-        let example = Match::new(&self.rules.example, found.span, b"", found.identity, message);
-        found.code.is_in_force.then_some(Match { pointer: found.pointer, ..example })
+        let example = Violation::new(&self.rules.example, found.span, b"", found.identity, message);
+        found.code.is_in_force.then_some(Violation { pointer: found.pointer, ..example })
     }
 }
 

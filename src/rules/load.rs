@@ -17,7 +17,7 @@ use super::source::Source;
 use super::vocabulary::{Extensions, Vocabulary, VocabularySettings};
 use crate::error::Result;
 use crate::finding::{Code, Severity};
-use crate::settings::{Files, Idle, Origin, SettingsFile, Text, missing_file, unrooted};
+use crate::settings::{Files, Origin, SettingsFile, Text, UnusedSetting, missing_file, unrooted};
 
 macro_rules! embedded {
     ($name:literal) => {
@@ -57,7 +57,7 @@ pub(super) struct Context<'a> {
     pub registry: Registry<'a>,
     pub defaults: &'a Defaults,
     pub loaders: Vec<Loader>,
-    pub idle: Vec<Idle>,
+    pub unused_settings: Vec<UnusedSetting>,
     is_built_in: bool,
     files: &'a dyn Files,
     sources: HashSet<BString>,
@@ -114,7 +114,7 @@ impl RuleSet {
             registry: Registry::new(&defaults.codes, severities, filter),
             defaults: &defaults,
             loaders: Vec::new(),
-            idle: Vec::new(),
+            unused_settings: Vec::new(),
             is_built_in: true,
             files,
             sources: HashSet::new(),
@@ -150,7 +150,7 @@ impl RuleSet {
             Vocabulary::extend(&mut vocabularies, &file, tokens)?;
         }
 
-        let Context { mut registry, loaders, sources, idle, .. } = context;
+        let Context { mut registry, loaders, sources, unused_settings, .. } = context;
         registry.codes.rotate_left(loader_codes);
         Ok(Self {
             example: registry.code("docs", "example", &[])?,
@@ -163,7 +163,7 @@ impl RuleSet {
             vocabularies,
             loaders,
             sources,
-            idle,
+            unused_settings,
             selections: Selections::default(),
         })
     }

@@ -8,7 +8,7 @@ use crate::location::{Location, Span};
 use crate::syntax::{Kind, Value};
 
 #[derive(Debug)]
-pub struct Match {
+pub struct Violation {
     pub code: Arc<Code>,
     pub span: Span,
     pub pointer: Box<str>,
@@ -19,7 +19,7 @@ pub struct Match {
     pub subject: Subject,
 }
 
-impl Match {
+impl Violation {
     /// `name` is the field or token at fault, and `record` the digest of what holds it.
     pub fn new(
         code: &Arc<Code>,

@@ -27,14 +27,14 @@ pub use self::file_rules::{FileRules, ScanKey};
 pub use self::info::RuleInfo;
 pub use self::load::RuleFile;
 use self::loader::Loader;
-pub use self::matches::Match;
+pub use self::matches::Violation;
 pub use self::registry::{CodeFilter, require_known};
 use self::retired::Retired;
 use self::selection::Selections;
 use self::vocabulary::Vocabulary;
 use crate::finding::Code;
 use crate::input::{Chunk, FileKind, Unread};
-use crate::settings::{Idle, Origin};
+use crate::settings::{Origin, UnusedSetting};
 
 /// The built-in rules and the user's own, validated.
 #[derive(Debug)]
@@ -51,7 +51,7 @@ pub struct RuleSet {
     pub ignored: Arc<Code>,
     /// The files that rules read their fields and tokens from.
     pub sources: HashSet<BString>,
-    pub idle: Vec<Idle>,
+    pub unused_settings: Vec<UnusedSetting>,
     selections: Selections,
 }
 
@@ -100,12 +100,12 @@ impl RuleSet {
 }
 
 /// A search through one file: for what breaks the rules, or for stripped records.
-pub trait Scanner: Sync {
+pub trait FileCheck: Sync {
     fn kind(&self) -> FileKind;
     /// The spans of the matches are in the chunk's text.
-    fn scan(&self, chunk: &Chunk) -> Vec<Match>;
+    fn scan(&self, chunk: &Chunk) -> Vec<Violation>;
     /// What to report when the rest of the file cannot be read.
-    fn unread(&self, why: &Unread) -> Option<Match>;
+    fn unread(&self, why: &Unread) -> Option<Violation>;
 }
 
 /// A member of an object.

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::traversal::{Unparsed, escapes_of};
 use super::words::exact_words;
-use super::{FileRules, Match};
+use super::{FileRules, Violation};
 use crate::digest::digest_without_spaces;
 use crate::finding::Subject;
 use crate::input::{Chunk, Unread, or_exclude};
@@ -17,23 +17,28 @@ use crate::syntax::escape::Escapes;
 const ESCAPE_LAYERS: usize = 8;
 
 impl FileRules<'_> {
-    pub(super) fn report_unread(&self, why: &Unread) -> Match {
+    pub(super) fn report_unread(&self, why: &Unread) -> Violation {
         let message = format!("cannot check this file: {why}");
         let found =
-            Match::new(&self.rules.unreadable, 0..0, why.to_string().as_bytes(), 0, message);
-        Match {
+            Violation::new(&self.rules.unreadable, 0..0, why.to_string().as_bytes(), 0, message);
+        Violation {
             subject: Subject::Unread(why.sha256().map(Box::new)),
             ..found.with_help(why.help())
         }
     }
 
     /// PowerShell starts a log in UTF-16, and other tools append UTF-8, which decodes to noise.
-    pub(super) fn report_mixed_encodings(&self, chunk: &Chunk) -> Option<Match> {
+    pub(super) fn report_mixed_encodings(&self, chunk: &Chunk) -> Option<Violation> {
         let stored = chunk.utf16.as_ref().filter(|stored| self.has_word(stored))?;
         let message = "cannot check this file: it mixes encodings, as it starts in UTF-16 and \
             also holds UTF-8";
-        let found =
-            Match::new(&self.rules.unreadable, 0..0, b"", digest_without_spaces(stored), message);
+        let found = Violation::new(
+            &self.rules.unreadable,
+            0..0,
+            b"",
+            digest_without_spaces(stored),
+            message,
+        );
         Some(found.with_help(or_exclude("Save each part as UTF-8, and join them.")))
     }
 
@@ -42,7 +47,7 @@ impl FileRules<'_> {
         &self,
         chunk: &Chunk,
         Unparsed { extent, error }: Unparsed,
-    ) -> Option<Match> {
+    ) -> Option<Violation> {
         let text = &chunk.text()[extent];
         let has_nul = text.contains(&0);
         let could_hide = match error.problem {
@@ -55,7 +60,7 @@ impl FileRules<'_> {
         let part = if self.kind.is_log() { "line" } else { "file" };
         let note = if has_nul { " (it has NUL bytes)" } else { "" };
         let message = format!("cannot check this {part}: {}{note}", error.problem);
-        let found = Match::new(
+        let found = Violation::new(
             &self.rules.unreadable,
             error.span,
             b"",

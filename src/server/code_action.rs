@@ -1,24 +1,24 @@
 //! `textDocument/codeAction`: corrects a misspelled token or a wrong category.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Value as Json, json};
 
 use super::diagnostics;
-use super::document::Document;
-use super::position::{Range, Ranges};
+use super::document::OpenDocument;
+use super::position::{EditorRange, EditorRanges};
 use crate::engine::Workspace;
 use crate::input::{FileKind, Syntax};
 use crate::location::Span;
 use crate::syntax::code::unquoted;
 
-pub fn answer(_: &Workspace, document: &Document, params: &Value) -> Option<Value> {
-    let Document { path, text, findings, .. } = document;
+pub fn answer(_: &Workspace, document: &OpenDocument, params: &Json) -> Option<Json> {
+    let OpenDocument { path, text, findings, .. } = document;
     // People write these. Any other kind may be a producer's output, which is evidence.
     let is_editable =
         matches!(FileKind::of(path).syntax, Syntax::Code(_) | Syntax::Toml | Syntax::Markdown);
-    let asked = Range::deserialize(&params["range"]).ok()?.span_in(text);
+    let asked = EditorRange::deserialize(&params["range"]).ok()?.span_in(text);
     let uri = params["textDocument"]["uri"].as_str()?;
-    let mut ranges = Ranges::new(text);
+    let mut ranges = EditorRanges::new(text);
     let actions = findings.iter().flatten().filter(|_| is_editable).filter_map(|finding| {
         let span = finding.location.span();
         let correction = finding

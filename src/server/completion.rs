@@ -1,20 +1,20 @@
 //! `textDocument/completion`: the members of a vocabulary.
 
-use serde_json::{Value, json};
+use serde_json::{Value as Json, json};
 
-use super::document::Document;
-use super::position::Ranges;
+use super::document::OpenDocument;
+use super::position::EditorRanges;
 use crate::engine::Workspace;
 use crate::rules::vocabulary::Vocabulary;
 
 /// The protocol's number for a member of an enumeration.
 const ENUM_MEMBER: u8 = 20;
 
-pub fn answer(workspace: &Workspace, document: &Document, params: &Value) -> Option<Value> {
+pub fn answer(workspace: &Workspace, document: &OpenDocument, params: &Json) -> Option<Json> {
     let (at, span) = document.word_at(params)?;
     let typed = &document.text[span.start..at];
     let key = last_word(&document.text[..span.start]);
-    let range = Ranges::new(&document.text).of(span);
+    let range = EditorRanges::new(&document.text).of(span);
     let rules = workspace.policy.rules.for_file(&document.path);
     let wanted = rules.vocabularies().filter(|vocabulary| {
         vocabulary.is_token_key(key.as_bytes()) || starts_prefix(typed, vocabulary)

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 use lsp_server::Notification;
-use serde_json::{Value, json};
+use serde_json::{Value as Json, json};
 
-use super::document::{Document, uri_of};
-use super::position::{Range, Ranges};
+use super::document::{OpenDocument, uri_of};
+use super::position::{EditorRange, EditorRanges};
 use crate::engine::Workspace;
 use crate::error::{Error, Result};
 use crate::escape;
@@ -18,8 +18,8 @@ use crate::settings::CONFIG_NAME;
 /// Sending and drawing more would make each keystroke wait.
 const MOST_SHOWN: usize = 1000;
 
-pub fn check(workspace: &Workspace, document: &Document) -> Result<Vec<Finding>> {
-    let Document { path, text, .. } = document;
+pub fn check(workspace: &Workspace, document: &OpenDocument) -> Result<Vec<Finding>> {
+    let OpenDocument { path, text, .. } = document;
     let is_pinned = workspace.policy.pin_of(path).is_some();
     // An editor shows a compressed file's content, which would pass for a damaged stream.
     if FileKind::of(path).compression.is_some()
@@ -40,8 +40,8 @@ pub fn check(workspace: &Workspace, document: &Document) -> Result<Vec<Finding>>
     Ok(findings)
 }
 
-pub fn of_document(document: &Document) -> Vec<Value> {
-    let mut ranges = Ranges::new(&document.text);
+pub fn of_document(document: &OpenDocument) -> Vec<Json> {
+    let mut ranges = EditorRanges::new(&document.text);
     document
         .findings
         .iter()
@@ -50,27 +50,28 @@ pub fn of_document(document: &Document) -> Vec<Value> {
         .collect()
 }
 
-pub fn of_finding(finding: &Finding, range: Range) -> Value {
+pub fn of_finding(finding: &Finding, range: EditorRange) -> Json {
     let mut diagnostic = diagnostic(range, finding.severity, &finding.message, finding.help());
     diagnostic["code"] = finding.code.name.as_str().into();
     diagnostic
 }
 
 /// With the URI of the file that it is about.
-pub fn of_error(root: &Path, error: &Error) -> (String, Value) {
+pub fn of_error(root: &Path, error: &Error) -> (String, Json) {
     let citation = error.citation.as_deref();
     let location = root.join(
         citation.map_or(Path::new(CONFIG_NAME).into(), |citation| citation.path.to_path_lossy()),
     );
     let saved = std::fs::read(&location).unwrap_or_default();
-    let range = citation.map(|citation| Ranges::new(&decode(&saved)).of(citation.location.span()));
+    let range =
+        citation.map(|citation| EditorRanges::new(&decode(&saved)).of(citation.location.span()));
     (
         uri_of(&location),
         diagnostic(range.unwrap_or_default(), Severity::Error, &error.cause, &error.remedy),
     )
 }
 
-fn diagnostic(range: Range, severity: Severity, message: &str, help: &str) -> Value {
+fn diagnostic(range: EditorRange, severity: Severity, message: &str, help: &str) -> Json {
     let help = help.replace('\n', " ");
     json!({
         "range": range,
@@ -80,7 +81,7 @@ fn diagnostic(range: Range, severity: Severity, message: &str, help: &str) -> Va
     })
 }
 
-pub fn publication(uri: &str, version: &Value, diagnostics: Vec<Value>) -> Notification {
+pub fn publication(uri: &str, version: &Json, diagnostics: Vec<Json>) -> Notification {
     let mut params = json!({"uri": uri});
     params["diagnostics"] = diagnostics.into();
     if version.is_number() {

@@ -5,29 +5,29 @@ use std::path::{Path, PathBuf};
 use bstr::{BString, ByteSlice, ByteVec};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::Value as Json;
 
-use super::position::{Position, Range};
+use super::position::{EditorPosition, EditorRange};
 use crate::disk::{Disk, with_slashes};
 use crate::finding::Finding;
 use crate::location::Span;
 use crate::report::encode_path;
 
-pub struct Document {
+pub struct OpenDocument {
     /// Of its project.
     pub root: PathBuf,
     /// From that root.
     pub path: BString,
     pub text: String,
-    pub version: Value,
+    pub version: Json,
     /// Absent until the text is checked.
     pub findings: Option<Vec<Finding>>,
     pub is_published: bool,
 }
 
-impl Document {
+impl OpenDocument {
     /// Nothing unless the URI names a file.
-    pub fn open(item: &Value) -> Option<Self> {
+    pub fn open(item: &Json) -> Option<Self> {
         let location = location_of(item["uri"].as_str()?)?;
         let disk =
             Disk::around(location.ancestors().skip(1).find(|folder| folder.is_dir())?).ok()?;
@@ -41,9 +41,9 @@ impl Document {
         })
     }
 
-    pub fn change(&mut self, params: &Value) {
+    pub fn change(&mut self, params: &Json) {
         for change in params["contentChanges"].as_array().into_iter().flatten() {
-            let span = Range::deserialize(&change["range"])
+            let span = EditorRange::deserialize(&change["range"])
                 .map_or(0..self.text.len(), |range| range.span_in(&self.text));
             self.text.replace_range(span, change["text"].as_str().unwrap_or_default());
         }
@@ -56,8 +56,8 @@ impl Document {
     }
 
     /// The request's position, and the name around it.
-    pub fn word_at(&self, params: &Value) -> Option<(usize, Span)> {
-        let at = Position::deserialize(&params["position"]).ok()?.offset_in(&self.text);
+    pub fn word_at(&self, params: &Json) -> Option<(usize, Span)> {
+        let at = EditorPosition::deserialize(&params["position"]).ok()?.offset_in(&self.text);
         let is_in_word =
             |character: char| character.is_alphanumeric() || matches!(character, '_' | '-');
         let start = self.text[..at].trim_end_matches(is_in_word).len();

@@ -1,12 +1,12 @@
 //! `textDocument/hover`: what a token means.
 
-use serde_json::{Value, json};
+use serde_json::{Value as Json, json};
 
-use super::document::Document;
-use super::position::Ranges;
+use super::document::OpenDocument;
+use super::position::EditorRanges;
 use crate::engine::Workspace;
 
-pub fn answer(workspace: &Workspace, document: &Document, params: &Value) -> Option<Value> {
+pub fn answer(workspace: &Workspace, document: &OpenDocument, params: &Json) -> Option<Json> {
     let (_, span) = document.word_at(params)?;
     let word = document.text[span.clone()].as_bytes();
     let rules = workspace.policy.rules.for_file(&document.path);
@@ -15,5 +15,5 @@ pub fn answer(workspace: &Workspace, document: &Document, params: &Value) -> Opt
         .find_map(|vocabulary| Some(vocabulary.describe(vocabulary.member(word)?)))?;
     // A meaning comes from the project's files, so it is not taken for Markdown.
     let contents = json!({"kind": "plaintext", "value": meaning.join("\n")});
-    Some(json!({"contents": contents, "range": Ranges::new(&document.text).of(span)}))
+    Some(json!({"contents": contents, "range": EditorRanges::new(&document.text).of(span)}))
 }

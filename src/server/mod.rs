@@ -13,7 +13,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use lsp_server::{Connection, ErrorCode, Message, Request, Response};
-use serde_json::{Value, json};
+use serde_json::{Value as Json, json};
 
 use self::project::Projects;
 use self::session::Session;
@@ -39,7 +39,7 @@ pub fn run(overrides: &dyn Fn() -> Result<Overrides>, config: Option<&Path>) -> 
     threads.join().map_err(disconnected)
 }
 
-fn capabilities() -> Value {
+fn capabilities() -> Json {
     json!({
         "positionEncoding": "utf-16",
         "textDocumentSync": {"openClose": true, "change": INCREMENTAL, "save": true},
@@ -87,7 +87,7 @@ fn serve(connection: &Connection, session: &mut Session) -> Result<()> {
 }
 
 /// `answer` gives nothing for a method that it does not know.
-fn respond(request: Request, answer: impl FnOnce(&str, &Value) -> Option<Value>) -> Response {
+fn respond(request: Request, answer: impl FnOnce(&str, &Json) -> Option<Json>) -> Response {
     let Request { id, method, params } = request;
     match survive(|| answer(&method, &params)) {
         Some(Some(result)) => Response::new_ok(id, result),

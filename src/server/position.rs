@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 use crate::location::Span;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Position {
+pub struct EditorPosition {
     line: usize,
     character: usize,
 }
 
 #[derive(Debug, Default, Clone, Copy, Serialize, Deserialize)]
-pub struct Range {
-    start: Position,
-    end: Position,
+pub struct EditorRange {
+    start: EditorPosition,
+    end: EditorPosition,
 }
 
 /// The offset after each line end in the span.
@@ -26,7 +26,7 @@ fn line_starts(text: &str, span: Span) -> impl Iterator<Item = usize> {
     ends.filter(|at| !bytes[*at..].starts_with(b"\r\n")).map(|at| at + 1)
 }
 
-impl Position {
+impl EditorPosition {
     /// A position past the end of its line is that end.
     pub fn offset_in(self, text: &str) -> usize {
         let Some(start) = [0].into_iter().chain(line_starts(text, 0..text.len())).nth(self.line)
@@ -42,7 +42,7 @@ impl Position {
     }
 }
 
-impl Range {
+impl EditorRange {
     pub fn span_in(self, text: &str) -> Span {
         let start = self.start.offset_in(text);
         start..if self.end == self.start { start } else { self.end.offset_in(text).max(start) }
@@ -51,27 +51,27 @@ impl Range {
 
 /// It moves only forward, so many findings on one long line cost that line once.
 #[derive(Clone)]
-pub struct Ranges<'a> {
+pub struct EditorRanges<'a> {
     text: &'a str,
     offset: usize,
-    position: Position,
+    position: EditorPosition,
 }
 
-impl<'a> Ranges<'a> {
+impl<'a> EditorRanges<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, offset: 0, position: Position::default() }
+        Self { text, offset: 0, position: EditorPosition::default() }
     }
 
     /// Spans must come in the order of their starts.
-    pub fn of(&mut self, span: Span) -> Range {
-        Range { start: self.advance_to(span.start), end: self.clone().advance_to(span.end) }
+    pub fn of(&mut self, span: Span) -> EditorRange {
+        EditorRange { start: self.advance_to(span.start), end: self.clone().advance_to(span.end) }
     }
 
-    fn advance_to(&mut self, offset: usize) -> Position {
+    fn advance_to(&mut self, offset: usize) -> EditorPosition {
         let offset = self.text.ceil_char_boundary(offset.max(self.offset));
         for start in line_starts(self.text, self.offset..offset) {
             (self.offset, self.position) =
-                (start, Position { line: self.position.line + 1, character: 0 });
+                (start, EditorPosition { line: self.position.line + 1, character: 0 });
         }
         let passed = &self.text[self.offset..offset];
         self.position.character +=
@@ -83,23 +83,24 @@ impl<'a> Ranges<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Position, Ranges};
+    use super::{EditorPosition, EditorRanges};
 
     #[test]
     fn positions_and_offsets_agree() {
         let text = "a😀é\r\nb\rc\n";
-        let mut ranges = Ranges::new(text);
+        let mut ranges = EditorRanges::new(text);
         for (offset, line, character) in
             [(0, 0, 0), (5, 0, 3), (7, 0, 4), (9, 1, 0), (11, 2, 0), (13, 3, 0)]
         {
-            let position = Position { line, character };
+            let position = EditorPosition { line, character };
             assert_eq!(
                 (position.offset_in(text), ranges.of(offset..offset).end),
                 (offset, position)
             );
         }
         assert_eq!(
-            [(0, 99), (9, 0)].map(|(line, character)| Position { line, character }.offset_in(text)),
+            [(0, 99), (9, 0)]
+                .map(|(line, character)| EditorPosition { line, character }.offset_in(text)),
             [7, 13]
         );
     }

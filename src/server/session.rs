@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lsp_server::Notification;
-use serde_json::{Value, json};
+use serde_json::{Value as Json, json};
 
 use super::diagnostics::{self, publication};
-use super::document::Document;
+use super::document::OpenDocument;
 use super::project::Projects;
 use super::{code_action, completion, hover};
 
@@ -16,9 +16,9 @@ const ERROR: u8 = 1;
 pub struct Session<'a> {
     projects: Projects<'a>,
     /// By URI.
-    documents: BTreeMap<String, Document>,
+    documents: BTreeMap<String, OpenDocument>,
     /// The diagnostic that stands on each file of settings, by URI.
-    errors: BTreeMap<String, Value>,
+    errors: BTreeMap<String, Json>,
     outbox: Vec<Notification>,
 }
 
@@ -27,12 +27,12 @@ impl<'a> Session<'a> {
         Self { projects, documents: BTreeMap::new(), errors: BTreeMap::new(), outbox: Vec::new() }
     }
 
-    pub fn take(&mut self, method: &str, params: &Value) {
+    pub fn take(&mut self, method: &str, params: &Json) {
         let uri = uri_in(params);
         match method {
             "textDocument/didOpen" => {
                 self.documents.extend(
-                    Document::open(&params["textDocument"])
+                    OpenDocument::open(&params["textDocument"])
                         .map(|document| (uri.to_owned(), document)),
                 );
             }
@@ -43,7 +43,7 @@ impl<'a> Session<'a> {
                 self.documents.remove(uri);
                 self.outbox.push(publication(
                     uri,
-                    &Value::Null,
+                    &Json::Null,
                     Vec::from_iter(self.errors.get(uri).cloned()),
                 ));
             }
@@ -55,7 +55,7 @@ impl<'a> Session<'a> {
     }
 
     /// Nothing for a method that the server does not have.
-    pub fn answer(&mut self, method: &str, params: &Value) -> Option<Value> {
+    pub fn answer(&mut self, method: &str, params: &Json) -> Option<Json> {
         let answer = match method {
             "textDocument/hover" => hover::answer,
             "textDocument/completion" => completion::answer,
@@ -114,7 +114,7 @@ impl<'a> Session<'a> {
         });
         let errors: BTreeMap<_, _> = errors.collect();
         for uri in self.errors.keys().filter(|uri| !errors.contains_key(*uri)) {
-            self.outbox.push(publication(uri, &Value::Null, Vec::new()));
+            self.outbox.push(publication(uri, &Json::Null, Vec::new()));
         }
         for (uri, error) in
             errors.iter().filter(|(uri, error)| self.errors.get(*uri) != Some(error))
@@ -123,13 +123,13 @@ impl<'a> Session<'a> {
                 "the settings did not load. {}",
                 error["message"].as_str().unwrap_or_default()
             )));
-            self.outbox.push(publication(uri, &Value::Null, vec![error.clone()]));
+            self.outbox.push(publication(uri, &Json::Null, vec![error.clone()]));
         }
         self.errors = errors;
     }
 }
 
-fn uri_in(params: &Value) -> &str {
+fn uri_in(params: &Json) -> &str {
     params["textDocument"]["uri"].as_str().unwrap_or_default()
 }
 

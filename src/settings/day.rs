@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use toml::{Spanned, Value};
+use toml::Spanned;
 
 use super::{Origin, SettingsFile};
 use crate::error::Result;
@@ -19,9 +19,13 @@ pub struct Day {
 
 impl Day {
     /// Takes a TOML date, or the same in quotes.
-    pub fn read(file: &Arc<SettingsFile>, key: &str, setting: &Spanned<Value>) -> Result<Self> {
+    pub fn read(
+        file: &Arc<SettingsFile>,
+        key: &str,
+        setting: &Spanned<toml::Value>,
+    ) -> Result<Self> {
         let written = match setting.get_ref() {
-            Value::Datetime(moment) => moment.to_string(),
+            toml::Value::Datetime(moment) => moment.to_string(),
             other => other.as_str().unwrap_or_default().to_owned(),
         };
         let origin = file.origin(setting);

@@ -18,7 +18,7 @@ pub type Text = toml::Spanned<String>;
 
 /// A setting that is valid, and has no effect as things stand.
 #[derive(Debug, Clone)]
-pub struct Idle {
+pub struct UnusedSetting {
     pub why: String,
     pub origin: Origin,
 }

@@ -23,7 +23,7 @@ use crate::rules::retired::Remainders;
 pub(super) type CleanBlobs = HashSet<(ObjectId, ScanKey), RandomState>;
 
 /// What the head changes against one base.
-pub(super) struct Diff<'a> {
+pub(super) struct BaseChanges<'a> {
     /// Only files in scope.
     pub changes: Vec<Change>,
     /// The base's own. A record that they waive does not excuse one that is not waived.
@@ -41,7 +41,7 @@ pub(super) struct Comparer<'a> {
 
 impl Comparer<'_> {
     /// How the findings of the head differ from those of one base.
-    pub fn difference(&self, diff: &Diff) -> Result<Difference> {
+    pub fn difference(&self, diff: &BaseChanges) -> Result<Difference> {
         let versions = self.read_all(&diff.changes, |change| {
             let (path, rules) = (change.path.as_slice(), self.policy.rules.for_file(&change.path));
             let to_read =
@@ -61,7 +61,7 @@ impl Comparer<'_> {
     /// retired field.
     pub fn stripped<'a>(
         &self,
-        diffs: &[Diff],
+        diffs: &[BaseChanges],
         gone: impl Iterator<Item = &'a Finding>,
     ) -> Result<Vec<Finding>> {
         let mut originals: HashMap<Remainder, usize> = HashMap::new();
@@ -74,8 +74,9 @@ impl Comparer<'_> {
         if remainders.is_empty() || !self.head_has_any(&diffs[0], &remainders)? {
             return Ok(Vec::new());
         }
-        let new_against =
-            |diff: &Diff| Ok(self.subtract(self.search(&diff.changes, &remainders)?, diff).new);
+        let new_against = |diff: &BaseChanges| {
+            Ok(self.subtract(self.search(&diff.changes, &remainders)?, diff).new)
+        };
         let mut stripped = new_against_all(diffs.iter().map(new_against).collect::<Result<_>>()?);
         // Each original accounts for one stripped record. More of them are fresh output.
         stripped.retain(|finding| {
@@ -87,7 +88,7 @@ impl Comparer<'_> {
 
     /// The search parses every record, and the head rarely has one that is stripped. Asking the
     /// head alone first spares parsing the bases.
-    fn head_has_any(&self, diff: &Diff, remainders: &Remainders) -> Result<bool> {
+    fn head_has_any(&self, diff: &BaseChanges, remainders: &Remainders) -> Result<bool> {
         let additions = diff.changes.iter().filter(|change| change.new.is_some()).map(|change| {
             // A log's earlier version says which records to skip.
             let old = change.old.filter(|_| FileKind::of(&change.path).is_log());
@@ -119,7 +120,7 @@ impl Comparer<'_> {
     fn subtract(
         &self,
         Versions { mut before, mut after, shared }: Versions,
-        diff: &Diff,
+        diff: &BaseChanges,
     ) -> Difference {
         for (findings, allows) in [(&mut before, diff.allows), (&mut after, &self.policy.allows)] {
             findings.iter_mut().for_each(|finding| {

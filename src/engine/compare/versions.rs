@@ -4,7 +4,7 @@ use crate::engine::scan::{FileScan, OpenFile, move_down};
 use crate::error::Result;
 use crate::finding::{Finding, concat, sort_by_place};
 use crate::git::{ObjectId, Objects};
-use crate::input::{Chunk, ReadError, StandIn, Unread, records};
+use crate::input::{Chunk, PointerOrEncrypted, ReadError, Unread, records};
 
 #[derive(Default)]
 pub(super) struct Versions {
@@ -66,8 +66,8 @@ impl Reading<'_> {
         }
         let mut new = self.after.open_blob(self.objects, new_id)?;
         // An encrypted version can never be had, so then all of the new one counts as new.
-        if let Err(ReadError::Unread(Unread::StandIn(pointer))) = &old.chunk
-            && *pointer != StandIn::GitCrypt
+        if let Err(ReadError::Unread(Unread::PointerOrEncrypted(pointer))) = &old.chunk
+            && *pointer != PointerOrEncrypted::GitCrypt
             && new.chunk.is_ok()
         {
             let after =

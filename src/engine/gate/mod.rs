@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use super::accepted::waive_new;
 use super::audit::survey;
-use super::compare::{CleanBlobs, Comparer, Diff, new_against_all};
+use super::compare::{BaseChanges, CleanBlobs, Comparer, new_against_all};
 use super::judge::Judge;
 use super::outcome::{Landing, Mode, Outcome};
 use super::pins::Breach;
@@ -111,7 +111,7 @@ impl Gate<'_> {
             clean: &CleanBlobs::default(),
         };
         let diffs = self.diffs(policy, &HashSet::new());
-        let compare = |diffs: &[Diff]| {
+        let compare = |diffs: &[BaseChanges]| {
             diffs.iter().map(|diff| comparer.difference(diff)).collect::<Result<Vec<_>>>()
         };
         let mut differences = compare(&diffs)?;
@@ -134,7 +134,7 @@ impl Gate<'_> {
 
     /// The changes in the scope of `policy`. The earlier versions of the files in `lapsed` are left
     /// out.
-    fn diffs(&self, policy: &Policy, lapsed: &HashSet<&[u8]>) -> Vec<Diff<'_>> {
+    fn diffs(&self, policy: &Policy, lapsed: &HashSet<&[u8]>) -> Vec<BaseChanges<'_>> {
         let diff = |base| {
             let earlier = self.policy_of(base);
             let in_scope = |Change { path, old, new }: &Change| {
@@ -146,7 +146,7 @@ impl Gate<'_> {
                 });
                 old.or(new).map(|_| Change { path: path.clone(), old, new })
             };
-            Diff {
+            BaseChanges {
                 changes: base.changes.iter().filter_map(in_scope).collect(),
                 allows: &earlier.allows,
             }

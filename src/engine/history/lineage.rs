@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
 
-use super::steps::{Holding, ParentChange, Step, holding};
+use super::steps::{CommitChanges, Holding, ParentChange, holding};
 use crate::finding::Finding;
 use crate::git::ObjectId;
 
@@ -68,7 +68,7 @@ impl Stacks {
 }
 
 /// The fate of each new finding of each step, in their order. `steps` come parents first.
-pub(super) fn trace(steps: &[Step], tip: ObjectId, at_tip: &[Finding]) -> Vec<Fate> {
+pub(super) fn trace(steps: &[CommitChanges], tip: ObjectId, at_tip: &[Finding]) -> Vec<Fate> {
     let mut waiting: HashMap<ObjectId, Stacks, RandomState> = HashMap::default();
     let tip_stacks = waiting.entry(tip).or_default();
     at_tip
@@ -95,7 +95,7 @@ pub(super) fn trace(steps: &[Step], tip: ObjectId, at_tip: &[Finding]) -> Vec<Fa
 /// In a merge, what the first parent lacks and the merge did not add came from another parent.
 fn take_from_other_parents(
     stacks: &mut Stacks,
-    step: &Step,
+    step: &CommitChanges,
     first: &ParentChange,
     others: &[ParentChange],
 ) -> Vec<Stacks> {

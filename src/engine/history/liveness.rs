@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::lineage::{Fate, trace};
-use super::steps::{Step, holding};
+use super::steps::{CommitChanges, holding};
 use crate::digest::Digest;
 use crate::engine::accepted::{are_at_listed_paths, is_listed, waive_new};
 use crate::engine::audit::{Listing, survey};
@@ -17,7 +17,7 @@ use crate::rules::retired::Remainders;
 
 /// The findings that the steps brought in, oldest first. `steps` come parents first.
 pub(super) fn date_and_judge(
-    mut steps: Vec<Step>,
+    mut steps: Vec<CommitChanges>,
     tip_id: ObjectId,
     tip: &Snapshot,
     policy: &Policy,
@@ -42,7 +42,7 @@ pub(super) fn date_and_judge(
 }
 
 fn offences(
-    steps: Vec<Step>,
+    steps: Vec<CommitChanges>,
     tip_id: ObjectId,
     tip: &Snapshot,
     policy: &Policy,
@@ -91,7 +91,7 @@ fn was_accepted(gone: &Finding, baseline: &Baseline, still_held: &HashSet<Digest
 }
 
 /// Only these files can hold, at the tip, a finding that the steps brought in.
-fn paths_given_findings(steps: &[Step]) -> HashSet<&[u8]> {
+fn paths_given_findings(steps: &[CommitChanges]) -> HashSet<&[u8]> {
     let mut paths = HashSet::new();
     for step in steps {
         paths.extend(step.new.iter().map(|finding| &*finding.path));

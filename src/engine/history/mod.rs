@@ -6,16 +6,16 @@ mod steps;
 
 use indicatif::ProgressBar;
 
-use self::steps::Steps;
+use self::steps::CommitComparer;
 use super::outcome::{Mode, Note, Outcome};
 use crate::error::Result;
-use crate::git::{Range, Repo, Snapshot};
+use crate::git::{CommitRange, Repo, Snapshot};
 use crate::policy::{Baseline, Policy};
 
 /// `policy` is the tip's, and applies to every commit.
 pub fn history(
     repo: &Repo,
-    range: &Range,
+    range: &CommitRange,
     policy: &Policy,
     progress: &ProgressBar,
 ) -> Result<Outcome> {
@@ -24,7 +24,8 @@ pub fn history(
     let mut graph = repo.graph()?;
     let mut hidden = graph.reachable(&range.hidden)?;
     let commits = graph.walk(&range.tips, &mut hidden)?;
-    let steps = Steps { objects: &repo.objects, graph: &graph, policy, progress }.of(&commits)?;
+    let steps =
+        CommitComparer { objects: &repo.objects, graph: &graph, policy, progress }.of(&commits)?;
 
     let files = steps.iter().map(|step| step.files).sum();
     let findings = liveness::date_and_judge(steps, range.tips[0], &tip, policy, &baseline)?;

@@ -8,13 +8,15 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::digest::Digest;
-use crate::engine::compare::{CleanBlobs, Comparer, Diff, Difference, Move, new_against_all};
+use crate::engine::compare::{
+    BaseChanges, CleanBlobs, Comparer, Difference, Move, new_against_all,
+};
 use crate::engine::scan::FileScan;
 use crate::error::Result;
 use crate::finding::{Finding, sort_by_place};
 use crate::git::{Change, Graph, ObjectId, Objects, Snapshot};
 use crate::policy::Policy;
-use crate::rules::Scanner;
+use crate::rules::FileCheck;
 
 /// A finding's identity, and the file that holds it.
 pub(super) type Holding = (Digest, Arc<[u8]>);
@@ -24,7 +26,7 @@ pub(super) fn holding(finding: &Finding) -> Holding {
 }
 
 /// What one commit did.
-pub(super) struct Step {
+pub(super) struct CommitChanges {
     pub commit: ObjectId,
     /// The findings that it brought in, in the order of their places.
     pub new: Vec<Finding>,
@@ -44,7 +46,7 @@ pub(super) struct ParentChange {
     pub moves: Vec<Move>,
 }
 
-pub(super) struct Steps<'a> {
+pub(super) struct CommitComparer<'a> {
     pub objects: &'a Objects,
     /// It has read the commits and their parents.
     pub graph: &'a Graph<'a>,
@@ -52,9 +54,9 @@ pub(super) struct Steps<'a> {
     pub progress: &'a ProgressBar,
 }
 
-impl<'a> Steps<'a> {
+impl<'a> CommitComparer<'a> {
     /// `commits` come parents first.
-    pub fn of(&self, commits: &[ObjectId]) -> Result<Vec<Step>> {
+    pub fn of(&self, commits: &[ObjectId]) -> Result<Vec<CommitChanges>> {
         self.objects
             .fetch_missing(commits.iter().filter_map(|id| Some(self.graph.get(*id)?.tree)))?;
         self.begin("listing changes", commits.len());
@@ -75,7 +77,7 @@ impl<'a> Steps<'a> {
             counts_shared: false,
             clean: &clean,
         };
-        let step = |(id, diff): (&ObjectId, Option<Diff<'a>>)| {
+        let step = |(id, diff): (&ObjectId, Option<BaseChanges<'a>>)| {
             self.progress.inc(1);
             let first = diff.map_or_else(|| self.diff(*id, self.parents(*id).first()), Ok)?;
             self.step(&comparer, *id, first)
@@ -93,7 +95,7 @@ impl<'a> Steps<'a> {
         self.graph.get(commit).map_or(&[], |commit| &commit.parents)
     }
 
-    fn diff(&self, commit: ObjectId, parent: Option<&ObjectId>) -> Result<Diff<'a>> {
+    fn diff(&self, commit: ObjectId, parent: Option<&ObjectId>) -> Result<BaseChanges<'a>> {
         let snapshot = |id: ObjectId| match self.graph.get(id) {
             Some(commit) => Ok(Snapshot::of_tree(self.objects, commit.tree)),
             None => Snapshot::of_commit(self.objects, id),
@@ -101,7 +103,7 @@ impl<'a> Steps<'a> {
         let base = parent.map_or(Ok(Snapshot::empty(self.objects)), |parent| snapshot(*parent))?;
         let changes =
             snapshot(commit)?.changes_since(&base, |path| self.policy.scope.contains(path))?;
-        Ok(Diff { changes, allows: &self.policy.allows })
+        Ok(BaseChanges { changes, allows: &self.policy.allows })
     }
 
     /// Reads each blob once, in pack order, so that comparing returns only to the few with
@@ -134,7 +136,12 @@ impl<'a> Steps<'a> {
         Ok(clean.into_iter().flatten().collect())
     }
 
-    fn step(&self, comparer: &Comparer, commit: ObjectId, first: Diff<'a>) -> Result<Step> {
+    fn step(
+        &self,
+        comparer: &Comparer,
+        commit: ObjectId,
+        first: BaseChanges<'a>,
+    ) -> Result<CommitChanges> {
         let parents = self.parents(commit);
         let mut diffs = vec![first];
         let added = diffs[0].changes.iter().filter(|change| change.new.is_some()).count();
@@ -155,7 +162,7 @@ impl<'a> Steps<'a> {
                 .for_each(|finding| finding.introduction = Some(Arc::clone(&introduction)));
         }
         let files = if diffs.len() == 1 { added } else { own_files(&diffs) };
-        Ok(Step { commit, new, stripped, parents, files })
+        Ok(CommitChanges { commit, new, stripped, parents, files })
     }
 }
 
@@ -187,7 +194,7 @@ fn split(differences: Vec<Difference>, parents: &[ObjectId]) -> (Vec<Finding>, V
 }
 
 /// How many of a merge's files differ from those of every parent.
-fn own_files(diffs: &[Diff]) -> usize {
+fn own_files(diffs: &[BaseChanges]) -> usize {
     let added = diffs[0].changes.iter().filter(|change| change.new.is_some());
     let mut own: HashSet<_, RandomState> = added.map(|change| &change.path).collect();
     for diff in &diffs[1..] {

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use super::promisor::is_fetching_forbidden;
 use crate::git::command::run;
-use crate::input::{LfsPointer, StandIn, to_hex};
+use crate::input::{LfsPointer, PointerOrEncrypted, to_hex};
 
 pub struct LargeFiles {
     /// Where to run `git lfs`: the work tree, which may hold its settings, or else the Git folder.
@@ -31,14 +31,14 @@ impl LargeFiles {
     }
 
     /// A file of the wrong size is a broken download, and counts as absent.
-    pub fn locate(&self, stand_in: &StandIn) -> Option<PathBuf> {
+    pub fn locate(&self, stand_in: &PointerOrEncrypted) -> Option<PathBuf> {
         match stand_in {
-            StandIn::Lfs(pointer) => self.lfs_object(pointer).or_else(|| {
+            PointerOrEncrypted::Lfs(pointer) => self.lfs_object(pointer).or_else(|| {
                 self.download(pointer).ok()?;
                 self.lfs_object(pointer)
             }),
-            StandIn::Annex(key) => self.annex_object(key),
-            StandIn::GitCrypt => None,
+            PointerOrEncrypted::Annex(key) => self.annex_object(key),
+            PointerOrEncrypted::GitCrypt => None,
         }
     }
 

@@ -33,20 +33,20 @@ pub(super) fn reading_order<P: Copy + Eq + Hash>(
 
 /// The wanted objects with their bases, each base above its deltas.
 struct Forest<P> {
-    nodes: HashMap<P, Node<P>, RandomState>,
+    nodes: HashMap<P, DeltaNode<P>, RandomState>,
     roots: Vec<P>,
 }
 
-struct Node<P> {
+struct DeltaNode<P> {
     wanted_at: Vec<usize>,
     deltas: Vec<P>,
 }
 
 impl<P: Copy + Eq + Hash> Forest<P> {
-    fn node(&mut self, position: P) -> &mut Node<P> {
+    fn node(&mut self, position: P) -> &mut DeltaNode<P> {
         self.nodes
             .entry(position)
-            .or_insert_with(|| Node { wanted_at: Vec::new(), deltas: Vec::new() })
+            .or_insert_with(|| DeltaNode { wanted_at: Vec::new(), deltas: Vec::new() })
     }
 
     fn add(&mut self, index: usize, mut position: P, base_of: impl Fn(P) -> Option<P>) {

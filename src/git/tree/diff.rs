@@ -7,7 +7,7 @@ use gix_hash::ObjectId;
 use gix_object::TreeRefIter;
 use rayon::prelude::*;
 
-use super::folder::{Child, Folder, Node};
+use super::folder::{Child, Folder, FolderEntry};
 use crate::bytes::{common_prefix, common_suffix};
 use crate::error::{Error, Result};
 use crate::git::store::Objects;
@@ -31,12 +31,12 @@ impl Change {
     }
 }
 
-pub(super) struct Diff<'a> {
+pub(super) struct TreeDiff<'a> {
     pub objects: &'a Objects,
     pub wanted: &'a (dyn Fn(&[u8]) -> bool + Sync),
 }
 
-impl Diff<'_> {
+impl TreeDiff<'_> {
     /// `path` is empty or ends with a slash.
     pub fn folders(
         &self,
@@ -82,21 +82,21 @@ impl Diff<'_> {
     }
 }
 
-fn as_file(node: Node) -> Option<ObjectId> {
-    if let Node::File(id) = node { Some(id) } else { None }
+fn as_file(node: FolderEntry) -> Option<ObjectId> {
+    if let FolderEntry::File(id) = node { Some(id) } else { None }
 }
 
-fn as_folder(node: Option<Node>) -> Folder {
-    if let Some(Node::Folder(folder)) = node { folder } else { Folder::Empty }
+fn as_folder(node: Option<FolderEntry>) -> Folder {
+    if let Some(FolderEntry::Folder(folder)) = node { folder } else { Folder::Empty }
 }
 
 /// Merges two sorted listings. Git sorts a folder as if its name ended with a slash.
 fn pair_up<'name, 'a>(
     old: Vec<Child<'name, 'a>>,
     new: Vec<Child<'name, 'a>>,
-) -> impl Iterator<Item = (&'name [u8], Option<Node<'a>>, Option<Node<'a>>)> {
+) -> impl Iterator<Item = (&'name [u8], Option<FolderEntry<'a>>, Option<FolderEntry<'a>>)> {
     let sort_key = |(name, node): &Child<'name, 'a>| {
-        name.iter().chain(matches!(node, Node::Folder(_)).then_some(&b'/'))
+        name.iter().chain(matches!(node, FolderEntry::Folder(_)).then_some(&b'/'))
     };
     let (mut old, mut new) = (old.into_iter().peekable(), new.into_iter().peekable());
     std::iter::from_fn(move || {
@@ -155,7 +155,7 @@ fn shared_end<'a>(mut old: &'a [u8], mut new: &'a [u8], hash: gix_hash::Kind) ->
 mod tests {
     use gix_hash::{Kind, ObjectId};
 
-    use super::{Folder, Node, differing_entries, pair_up};
+    use super::{Folder, FolderEntry, differing_entries, pair_up};
 
     /// Each word is a file's name, whose last letter also stands for its content.
     fn tree(files: &str) -> Vec<u8> {
@@ -188,7 +188,8 @@ mod tests {
 
     #[test]
     fn a_file_and_a_folder_of_one_name_are_two_entries() {
-        let (file, folder) = (Node::File(ObjectId::null(Kind::Sha1)), Node::Folder(Folder::Empty));
+        let (file, folder) =
+            (FolderEntry::File(ObjectId::null(Kind::Sha1)), FolderEntry::Folder(Folder::Empty));
         let pairs =
             pair_up(vec![(b"a", file), (b"a.b", file)], vec![(b"a.b", file), (b"a", folder)]);
         let sides: Vec<_> =

@@ -27,14 +27,14 @@ pub(super) struct Staged<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Node<'a> {
+pub(super) enum FolderEntry<'a> {
     File(ObjectId),
     Folder(Folder<'a>),
     /// A symbolic link or a submodule, which is never followed.
     Link,
 }
 
-pub(super) type Child<'name, 'a> = (&'name [u8], Node<'a>);
+pub(super) type Child<'name, 'a> = (&'name [u8], FolderEntry<'a>);
 
 impl<'a> Folder<'a> {
     pub fn root_of(index: &'a gix_index::State) -> Self {
@@ -79,9 +79,9 @@ impl<'a> Folder<'a> {
                 .map(|entry| {
                     let entry = entry.map_err(|error| malformed(*id, error))?;
                     let node = match entry.oid.to_owned() {
-                        id if entry.mode.is_tree() => Node::Folder(Self::Tree(id)),
-                        id if entry.mode.is_blob() => Node::File(id),
-                        _ => Node::Link,
+                        id if entry.mode.is_tree() => FolderEntry::Folder(Self::Tree(id)),
+                        id if entry.mode.is_blob() => FolderEntry::File(id),
+                        _ => FolderEntry::Link,
                     };
                     Ok((entry.filename.as_bytes(), node))
                 })
@@ -106,14 +106,17 @@ impl<'a> Staged<'a> {
             let with_slash = self.prefix + name.len() + 1;
             let mut taken = 1;
             if entry.mode.is_sparse() && path.len() == with_slash {
-                children.push((name, Node::Folder(Folder::Tree(entry.id))));
+                children.push((name, FolderEntry::Folder(Folder::Tree(entry.id))));
             } else if let Some(folder) = path.get(..with_slash) {
                 let subfolder = self.subfolder(name, folder);
                 taken = subfolder.entries.len();
-                children.push((name, Node::Folder(Folder::Staged(subfolder))));
+                children.push((name, FolderEntry::Folder(Folder::Staged(subfolder))));
             } else if !entry.flags.contains(Flags::INTENT_TO_ADD) {
                 let is_file = matches!(entry.mode, Mode::FILE | Mode::FILE_EXECUTABLE);
-                children.push((name, if is_file { Node::File(entry.id) } else { Node::Link }));
+                children.push((
+                    name,
+                    if is_file { FolderEntry::File(entry.id) } else { FolderEntry::Link },
+                ));
             }
             self.entries = &self.entries[taken..];
         }

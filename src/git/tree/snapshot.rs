@@ -3,8 +3,8 @@
 use bstr::{BString, ByteSlice};
 use gix_hash::ObjectId;
 
-use super::diff::{Change, Diff};
-use super::folder::{Folder, Node};
+use super::diff::{Change, TreeDiff};
+use super::folder::{Folder, FolderEntry};
 use crate::error::{Error, Result};
 use crate::git::store::Objects;
 use crate::settings::Files;
@@ -50,7 +50,7 @@ impl<'a> Snapshot<'a> {
         base: &Self,
         wanted: impl Fn(&[u8]) -> bool + Sync,
     ) -> Result<Vec<Change>> {
-        Diff { objects: self.objects, wanted: &wanted }.folders(
+        TreeDiff { objects: self.objects, wanted: &wanted }.folders(
             base.root(),
             self.root(),
             Vec::new(),
@@ -64,10 +64,10 @@ impl<'a> Snapshot<'a> {
         Ok(additions.into_iter().filter_map(|change| Some((change.path, change.new?))).collect())
     }
 
-    fn node(&self, path: &[u8]) -> Result<Option<Node<'_>>> {
-        let mut node = Node::Folder(self.root());
+    fn node(&self, path: &[u8]) -> Result<Option<FolderEntry<'_>>> {
+        let mut node = FolderEntry::Folder(self.root());
         for wanted in path.split_str("/").filter(|name| !name.is_empty()) {
-            let Node::Folder(folder) = node else { return Ok(None) };
+            let FolderEntry::Folder(folder) = node else { return Ok(None) };
             let bytes = folder.load(self.objects, b"")?;
             match folder.children(&bytes)?.into_iter().find(|(name, _)| *name == wanted) {
                 Some((_, child)) => node = child,
@@ -83,7 +83,7 @@ impl Files for Snapshot<'_> {
         let name = format!("`{}`", path.as_bstr());
         match self.node(path)? {
             None => Ok(None),
-            Some(Node::File(id)) => Ok(Some(self.objects.read(id, &name)?.bytes.to_vec())),
+            Some(FolderEntry::File(id)) => Ok(Some(self.objects.read(id, &name)?.bytes.to_vec())),
             Some(_) => Err(Error::config(
                 format!("{name} is not a regular file in Git"),
                 "Commit the file itself, not a link to it, or pass `--config FILE`.",
@@ -94,10 +94,10 @@ impl Files for Snapshot<'_> {
     fn list(&self, start: &[u8]) -> Result<Vec<BString>> {
         Ok(match self.node(start)? {
             None => Vec::new(),
-            Some(Node::File(_) | Node::Link) => vec![start.into()],
-            Some(Node::Folder(folder)) => {
+            Some(FolderEntry::File(_) | FolderEntry::Link) => vec![start.into()],
+            Some(FolderEntry::Folder(folder)) => {
                 let path = if start.is_empty() { Vec::new() } else { [start, b"/"].concat() };
-                let files = Diff { objects: self.objects, wanted: &|_| true }.folders(
+                let files = TreeDiff { objects: self.objects, wanted: &|_| true }.folders(
                     Folder::Empty,
                     folder,
                     path,

@@ -10,18 +10,18 @@ use crate::input::Chunk;
 use crate::rules::matches::describe;
 use crate::rules::traversal::{Cursor, Sink};
 use crate::rules::vocabulary::{self, MOST_EDITS, REASONS, Row, Token};
-use crate::rules::{FileRules, Match};
+use crate::rules::{FileRules, Violation};
 use crate::settings::edit_distance;
 use crate::syntax::toml_version::first_use_of_1_1;
 use crate::syntax::{Kind, Value, with_stray_bytes_replaced};
 
 impl Loader {
     /// What keeps the loader from reading a file that is valid TOML to us.
-    pub(in crate::rules) fn check_file(&self, chunk: &Chunk) -> Option<Match> {
+    pub(in crate::rules) fn check_file(&self, chunk: &Chunk) -> Option<Violation> {
         let stray_byte = chunk.text().to_str().err().map(|error| error.valid_up_to());
         if let Some(at) = chunk.utf16.as_ref().map(|_| 0).or(stray_byte) {
             let message = "the loader reads only UTF-8, so it drops every reason in this file";
-            let found = Match::new(
+            let found = Violation::new(
                 &self.rejected,
                 at..at + 1,
                 b"UTF-8",
@@ -35,7 +35,7 @@ impl Loader {
         let help = "Keep an inline table on one line with no trailing comma, give times their seconds, \
                     and write `\\e` and `\\xHH` as `\\u00HH`.";
         Some(
-            Match::new(&self.rejected, span, b"", digest_without_spaces(chunk.text()), message)
+            Violation::new(&self.rejected, span, b"", digest_without_spaces(chunk.text()), message)
                 .with_help(help),
         )
     }
@@ -55,7 +55,7 @@ impl Loader {
             sink.report(
                 cursor,
                 &[table_key],
-                Match::on(&self.misread, table_key, cursor.digest(table), message),
+                Violation::on(&self.misread, table_key, cursor.digest(table), message),
             );
         }
         let mut declared = HashSet::new();
@@ -95,7 +95,7 @@ struct RowCheck<'a, 'doc> {
 
 impl<'doc> RowCheck<'_, 'doc> {
     /// Whether the loader can declare this token at all. `declared` has the names before it.
-    fn declaration(&self, declared: &mut HashSet<String>) -> Option<Match> {
+    fn declaration(&self, declared: &mut HashSet<String>) -> Option<Violation> {
         let Row { token, body, .. } = self.row;
         let name = token.text()?.to_str_lossy().trim().to_uppercase();
         let is_repeat = !declared.insert(name.clone());
@@ -113,7 +113,7 @@ impl<'doc> RowCheck<'_, 'doc> {
         // Which row is the second depends on their order, so only the name identifies a repeat.
         let record = if is_repeat { 0 } else { self.row.digest(self.cursor) };
         let message = format!("{} {fault}", describe(token));
-        Some(Match::new(&self.loader.rejected, token.span(), name.as_bytes(), record, message))
+        Some(Violation::new(&self.loader.rejected, token.span(), name.as_bytes(), record, message))
     }
 
     fn is_advisory_token(&self) -> bool {
@@ -129,7 +129,7 @@ impl<'doc> RowCheck<'_, 'doc> {
     }
 
     /// A category that is missing or unknown to the loader, with its key if it has one.
-    fn category(&self) -> Option<(Option<Value<'doc>>, Match)> {
+    fn category(&self) -> Option<(Option<Value<'doc>>, Violation)> {
         let Loader { settings, rejected, advisory, .. } = self.loader;
         let member = self.row.body.member("category");
         if member.is_some_and(|(_, category)| category.is_any_of(&settings.categories)) {
@@ -151,7 +151,8 @@ impl<'doc> RowCheck<'_, 'doc> {
         };
         let message =
             format!("{} {fault}, so the loader drops every reason in this file", describe(marked));
-        let found = Match::on(code, marked, self.row.digest(self.cursor), message).with_help(help);
+        let found =
+            Violation::on(code, marked, self.row.digest(self.cursor), message).with_help(help);
         let found = match (member, expected) {
             (Some((_, category)), Some(expected)) => found.correcting(category, expected),
             _ => found,
@@ -159,10 +160,10 @@ impl<'doc> RowCheck<'_, 'doc> {
         Some((member.map(|(key, _)| key), found))
     }
 
-    fn setting(&self, key: Value, value: Value) -> Option<Match> {
+    fn setting(&self, key: Value, value: Value) -> Option<Violation> {
         let Loader { settings, rejected, misread, .. } = self.loader;
         let report = |code, marked, message: String| {
-            Match::on(code, marked, self.row.digest(self.cursor), message)
+            Violation::on(code, marked, self.row.digest(self.cursor), message)
         };
         if !key.is_any_of(&settings.keys) {
             let help = format!("Remove it, or rename it to one of: {}.", settings.keys.join(", "));

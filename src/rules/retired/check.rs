@@ -8,7 +8,7 @@ use super::stripped::RemainderDigests;
 use super::{Field, Retired};
 use crate::finding::{Severity, Subject};
 use crate::rules::traversal::{Cursor, Sink};
-use crate::rules::{FileRules, Match};
+use crate::rules::{FileRules, Violation};
 use crate::syntax::Value;
 
 #[derive(Default)]
@@ -64,7 +64,7 @@ impl<'doc> Check<'_, 'doc> {
     ) {
         let record = self.cursor.owner_under(&rule.wrappers).unwrap_or(holder);
         let mut found =
-            Match::on(&rule.emitted, key, self.cursor.digest(record), field.message.clone());
+            Violation::on(&rule.emitted, key, self.cursor.digest(record), field.message.clone());
         found.advice = field.advice.clone();
         let is_evidence = rule.stripped.severity != Severity::Off && self.cursor.fragment.is_none();
         if self.file.keeps_remainders && is_evidence {

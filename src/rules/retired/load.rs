@@ -13,7 +13,7 @@ use super::{Retired, RetiredSettings};
 use crate::error::Result;
 use crate::rules::load::Context;
 use crate::rules::registry::Standing;
-use crate::settings::{Day, Idle, SettingsFile, Text};
+use crate::settings::{Day, SettingsFile, Text, UnusedSetting};
 use crate::syntax::Omissions;
 
 /// What a rule retires.
@@ -66,7 +66,7 @@ impl Retired {
 
         if let Some(signatures) = settings.signatures.as_ref().filter(|_| !settings.evidence) {
             let why = "`signatures` has no effect without `evidence = true`".to_owned();
-            context.idle.push(Idle { why, origin: file.origin(signatures) });
+            context.unused_settings.push(UnusedSetting { why, origin: file.origin(signatures) });
         }
         let signatures = settings.signatures.map(Spanned::into_inner).unwrap_or_default();
         let omissions = Omissions {
@@ -156,9 +156,10 @@ fn deprecated_in(file: &Arc<SettingsFile>, setting: &Text, context: &mut Context
         deprecated.extract_if(.., |name, _| live.contains(name)).map(|(name, _)| name).collect();
     // Removing the last deprecated property is the goal, so that is no error.
     if deprecated.is_empty() {
-        context
-            .idle
-            .push(Idle { why: format!("`{path}` has no deprecated property to retire"), origin });
+        context.unused_settings.push(UnusedSetting {
+            why: format!("`{path}` has no deprecated property to retire"),
+            origin,
+        });
     }
     Ok(Names { retired: deprecated, still_live, schema_path: Some(path) })
 }

@@ -18,7 +18,7 @@ pub(super) use self::check::{Check, State};
 use self::conditions::Conditions;
 pub use self::settings::RetiredSettings;
 pub use self::stripped::Remainders;
-use super::{Marker, Match, RuleInfo};
+use super::{Marker, RuleInfo, Violation};
 use crate::digest::Digest;
 use crate::finding::{Advice, Code, quote};
 use crate::location::Span;
@@ -70,9 +70,9 @@ impl Retired {
     }
 
     /// For source code that writes the key `name`.
-    pub(super) fn written(&self, span: Span, name: &[u8], record: Digest) -> Option<Match> {
+    pub(super) fn written(&self, span: Span, name: &[u8], record: Digest) -> Option<Violation> {
         let code = self.written.as_ref().filter(|_| self.retires(name))?;
-        Some(Match::new(
+        Some(Violation::new(
             code,
             span,
             name,

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::{Spanned, Value};
+use toml::Spanned;
 
 use crate::rules::Marker;
 use crate::settings::Text;
@@ -31,7 +31,7 @@ pub struct RetiredSettings {
     pub message: Option<Text>,
     /// The field is retired only with this value.
     #[schemars(with = "Option<serde_json::Value>")]
-    pub value: Option<Spanned<Value>>,
+    pub value: Option<Spanned<toml::Value>>,
     /// The field is retired only in or under an object with this member.
     #[schemars(with = "Option<When>")]
     pub when: Option<Spanned<When>>,
@@ -40,7 +40,7 @@ pub struct RetiredSettings {
     pub paths: Option<Spanned<Vec<Text>>>,
     /// A date. Findings are warnings through that day (UTC), and errors after it.
     #[schemars(with = "Option<String>")]
-    pub deadline: Option<Spanned<Value>>,
+    pub deadline: Option<Spanned<toml::Value>>,
     /// Old records are evidence, so taking the field out of one is `ID/stripped`.
     #[serde(default)]
     pub evidence: bool,
@@ -68,5 +68,5 @@ pub struct RetiredSettings {
 pub struct When {
     pub key: String,
     #[schemars(with = "serde_json::Value")]
-    pub value: Value,
+    pub value: toml::Value,
 }

@@ -7,7 +7,7 @@ use crate::digest::{combine, digest_bytes};
 use crate::finding::{Remainder, Subject};
 use crate::input::{Chunk, FileKind, Unread};
 use crate::rules::traversal::{Cursor, Sink, Visitor, traverse};
-use crate::rules::{FileRules, Match, Scanner};
+use crate::rules::{FileCheck, FileRules, Violation};
 use crate::syntax::{Digester, Value};
 
 /// Works out remainders within one document. Each rule has a digester that omits only what it says.
@@ -55,7 +55,7 @@ impl Remainders {
         self.all.is_empty()
     }
 
-    pub fn search_in<'a>(&'a self, file: FileRules<'a>) -> impl Scanner + 'a {
+    pub fn search_in<'a>(&'a self, file: FileRules<'a>) -> impl FileCheck + 'a {
         StrippedSearch { file, wanted: self }
     }
 }
@@ -65,17 +65,17 @@ struct StrippedSearch<'a> {
     wanted: &'a Remainders,
 }
 
-impl Scanner for StrippedSearch<'_> {
+impl FileCheck for StrippedSearch<'_> {
     fn kind(&self) -> FileKind {
         self.file.kind
     }
 
-    fn scan(&self, chunk: &Chunk) -> Vec<Match> {
+    fn scan(&self, chunk: &Chunk) -> Vec<Violation> {
         traverse(self, self.file.kind, chunk).matches
     }
 
     /// The check of the same file has reported that.
-    fn unread(&self, _: &Unread) -> Option<Match> {
+    fn unread(&self, _: &Unread) -> Option<Violation> {
         None
     }
 }
@@ -102,7 +102,7 @@ impl Visitor for StrippedSearch<'_> {
                 let name = rule.names().next().filter(|_| rule.fields.len() == 1);
                 let lost = name.map_or("its retired fields".to_owned(), |name| format!("`{name}`"));
                 let message = format!("an existing record was rewritten without {lost}");
-                let found = Match::new(
+                let found = Violation::new(
                     &rule.stripped,
                     object.span(),
                     name.unwrap_or_default().as_bytes(),
@@ -112,7 +112,7 @@ impl Visitor for StrippedSearch<'_> {
                 sink.report(
                     cursor,
                     &[],
-                    Match { subject: Subject::Stripped(Box::new(remainder)), ..found },
+                    Violation { subject: Subject::Stripped(Box::new(remainder)), ..found },
                 );
             }
         }

@@ -6,13 +6,13 @@ use super::cursor::{Cursor, Fragment, Step};
 use super::strings::relocate;
 use super::text::TextReader;
 use super::{Sink, Visitor, WordSearch};
-use crate::rules::Match;
+use crate::rules::Violation;
 use crate::syntax::{Document, Kind, MAX_DEPTH, Problem, SyntaxError, Value};
 
 const IN_STRING: &str = " (in JSON held in a string)";
 
 /// How a document lies in the text around it.
-pub struct Place<'a> {
+pub struct Embedding<'a> {
     pub source: &'a [u8],
     /// Where in the source the document's spans count from.
     pub offset: usize,
@@ -27,7 +27,7 @@ pub struct Place<'a> {
     pub is_cut_out: bool,
 }
 
-impl<'a> Place<'a> {
+impl<'a> Embedding<'a> {
     pub fn in_file(source: &'a [u8], offset: usize) -> Self {
         Self {
             source,
@@ -46,19 +46,19 @@ impl<'a> Place<'a> {
 pub fn walk<'a, V: Visitor>(
     visitor: &'a V,
     document: &'a Document,
-    mut place: Place<'a>,
-) -> Result<Vec<Match>, SyntaxError> {
-    let offset = place.offset;
-    let mut walk = Walk {
+    mut embedding: Embedding<'a>,
+) -> Result<Vec<Violation>, SyntaxError> {
+    let offset = embedding.offset;
+    let mut walk = DocumentWalk {
         visitor,
         words: WordSearch::new(visitor, document.text(), 0),
-        cursor: Cursor::new(place.outer_key.take(), place.fragment, place.is_cut_out),
-        place,
+        cursor: Cursor::new(embedding.outer_key.take(), embedding.fragment, embedding.is_cut_out),
+        embedding,
         state: V::State::default(),
         sink: Sink::default(),
     };
     for root in document.roots() {
-        if walk.place.is_file {
+        if walk.embedding.is_file {
             visitor.file_root(root, &walk.cursor, &mut walk.state, &mut walk.sink);
         }
         if walk.words.is_in(root.extent()) {
@@ -68,16 +68,16 @@ pub fn walk<'a, V: Visitor>(
     Ok(walk.sink.matches.into_iter().map(|found| found.shifted(offset)).collect())
 }
 
-struct Walk<'a, V: Visitor> {
+struct DocumentWalk<'a, V: Visitor> {
     visitor: &'a V,
     words: WordSearch<'a, V>,
-    place: Place<'a>,
+    embedding: Embedding<'a>,
     cursor: Cursor<'a>,
     state: V::State,
     sink: Sink,
 }
 
-impl<'a, V: Visitor> Walk<'a, V> {
+impl<'a, V: Visitor> DocumentWalk<'a, V> {
     fn visit(&mut self, value: Value<'a>) -> Result<(), SyntaxError> {
         match value.kind() {
             Kind::Object => {
@@ -124,19 +124,20 @@ impl<'a, V: Visitor> Walk<'a, V> {
         let text = string.text().unwrap_or_default();
         self.visitor.string(string, &text, &self.cursor, &mut self.state, &mut self.sink);
         // With no key, and no string that could be a token, there is nothing to find.
-        if !self.place.reads_strings || text.find_byteset(":\"").is_none() {
+        if !self.embedding.reads_strings || text.find_byteset(":\"").is_none() {
             return Ok(());
         }
         let at_string = |error| SyntaxError { span: string.span(), ..error };
         // Being in a string counts as a level, or strings in strings would have no limit.
         let too_deep = || SyntaxError { problem: Problem::TooDeep, span: string.span() };
         let depth = self.cursor.steps.len().max(1);
-        let depth_left = self.place.depth_left.checked_sub(depth).ok_or_else(too_deep)?;
+        let depth_left = self.embedding.depth_left.checked_sub(depth).ok_or_else(too_deep)?;
         let mut reader = TextReader::of_string(&text, self.source_above(string), depth_left);
         let mut inside = reader.read(self.visitor, 0..text.len()).map_err(at_string)?;
 
         inside.sort_by_key(|found| found.span.start);
-        let spelled = self.place.source[self.place.offset..].get(string.span()).unwrap_or_default();
+        let spelled =
+            self.embedding.source[self.embedding.offset..].get(string.span()).unwrap_or_default();
         relocate(string, &text, spelled, &mut inside);
         for mut found in inside {
             if !found.message.ends_with(IN_STRING) {
@@ -150,7 +151,7 @@ impl<'a, V: Visitor> Walk<'a, V> {
     /// Up to the string, or up to the object that a logger wrapped it in.
     fn source_above(&self, string: Value<'a>) -> &'a [u8] {
         let wrapper = self.cursor.container().filter(|container| container.kind() == Kind::Object);
-        let end = self.place.offset + wrapper.unwrap_or(string).span().start;
-        self.place.source.get(..end).unwrap_or_default()
+        let end = self.embedding.offset + wrapper.unwrap_or(string).span().start;
+        self.embedding.source.get(..end).unwrap_or_default()
     }
 }

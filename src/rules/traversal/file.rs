@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use memchr::memchr;
 
-use super::document::{Place, walk};
+use super::document::{Embedding, walk};
 use super::text::{TextReader, Unit};
 use super::{Sink, Unparsed, Visitor, json_lines};
 use crate::input::{Chunk, FileKind, Syntax, records};
@@ -73,8 +73,8 @@ impl<V: Visitor> File<'_, V> {
     }
 
     fn document(&mut self, parsed: Result<Document, SyntaxError>) {
-        let place = Place::in_file(self.text, self.part.start);
-        let walked = parsed.and_then(|document| walk(self.visitor, &document, place));
+        let embedding = Embedding::in_file(self.text, self.part.start);
+        let walked = parsed.and_then(|document| walk(self.visitor, &document, embedding));
         self.sink.add(self.part.clone(), walked);
     }
 
@@ -130,8 +130,8 @@ impl<V: Visitor> File<'_, V> {
         matches.retain(|found| !page.is_inline_code(found.span.start));
         examples.extend(matches.extract_if(.., |found| page.is_code_block(found.span.start)));
 
-        let place = Place { reads_strings: false, ..Place::in_file(self.text, 0) };
-        self.sink.add(self.part.clone(), walk(self.visitor, &page.tables, place));
+        let embedding = Embedding { reads_strings: false, ..Embedding::in_file(self.text, 0) };
+        self.sink.add(self.part.clone(), walk(self.visitor, &page.tables, embedding));
     }
 
     fn records_with_words(&self) -> Vec<Span> {

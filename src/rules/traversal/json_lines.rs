@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::document::{Place, walk};
+use super::document::{Embedding, walk};
 use super::{Sink, Visitor};
 use crate::input::records::is_blank;
 use crate::location::Span;
@@ -14,8 +14,8 @@ const PADDING: &[u8] = &[0; 4];
 pub fn read_record(visitor: &impl Visitor, text: &[u8], record: Span, sink: &mut Sink) {
     let mut read = |part: Span, parsed: Result<Document, SyntaxError>| {
         let parsed = parsed.map_err(|error| error.shifted(part.start));
-        let place = Place::in_file(text, part.start);
-        sink.add(part, parsed.and_then(|document| walk(visitor, &document, place)));
+        let embedding = Embedding::in_file(text, part.start);
+        sink.add(part, parsed.and_then(|document| walk(visitor, &document, embedding)));
     };
     match json::parse(&text[record.clone()]) {
         Ok(document) => read(record, Ok(document)),

@@ -11,7 +11,7 @@ mod text;
 
 pub use self::cursor::{Cursor, Step};
 pub use self::file::{escapes_of, traverse};
-use super::Match;
+use super::Violation;
 use crate::location::Span;
 use crate::syntax::{SyntaxError, Value};
 
@@ -68,9 +68,9 @@ pub trait Visitor {
 /// What a traversal collects.
 #[derive(Default)]
 pub struct Sink {
-    pub matches: Vec<Match>,
+    pub matches: Vec<Violation>,
     /// The matches in code blocks of Markdown.
-    pub examples: Vec<Match>,
+    pub examples: Vec<Violation>,
     pub unparsed: Vec<Unparsed>,
 }
 
@@ -82,12 +82,12 @@ pub struct Unparsed {
 
 impl Sink {
     /// Adds a match that points at the cursor, or at the value that `keys` lead to from there.
-    pub fn report(&mut self, cursor: &Cursor, keys: &[Value], found: Match) {
-        self.matches.push(Match { pointer: cursor.pointer(keys), ..found });
+    pub fn report(&mut self, cursor: &Cursor, keys: &[Value], found: Violation) {
+        self.matches.push(Violation { pointer: cursor.pointer(keys), ..found });
     }
 
     /// Takes what came of the part of the text at `extent`.
-    fn add(&mut self, extent: Span, walked: Result<Vec<Match>, SyntaxError>) {
+    fn add(&mut self, extent: Span, walked: Result<Vec<Violation>, SyntaxError>) {
         match walked {
             Ok(matches) => self.matches.extend(matches),
             Err(error) => self.unparsed.push(Unparsed { extent, error }),

@@ -4,12 +4,12 @@ use bstr::ByteSlice;
 use memchr::memmem::Finder;
 
 use crate::location::Span;
-use crate::rules::Match;
+use crate::rules::Violation;
 use crate::syntax::Value;
 use crate::syntax::escape::RawOffsets;
 
 /// `matches` are in order. `spelled` is the text of the string's span.
-pub fn relocate(string: Value, content: &[u8], spelled: &[u8], matches: &mut [Match]) {
+pub fn relocate(string: Value, content: &[u8], spelled: &[u8], matches: &mut [Violation]) {
     let start = string.span().start;
     if string.is_verbatim() {
         let mut offsets = RawOffsets::new(spelled);

@@ -3,13 +3,13 @@
 use bstr::ByteSlice;
 
 use super::cursor::Fragment;
-use super::document::{Place, walk};
+use super::document::{Embedding, walk};
 use super::{Visitor, WordSearch};
 use crate::bytes::line_start;
 use crate::digest::{Digest, digest_without_spaces};
 use crate::input::PARAGRAPH_REACH;
 use crate::location::Span;
-use crate::rules::Match;
+use crate::rules::Violation;
 use crate::syntax::text::{
     Dialect, Item, Items, KeyForm, continues_json, enclosing_key, is_mention, key_before,
 };
@@ -55,7 +55,11 @@ impl<'a> TextReader<'a> {
     }
 
     /// `part` must be whole records. This fails only where strings in strings nest past the limit.
-    pub fn read(&mut self, visitor: &impl Visitor, part: Span) -> Result<Vec<Match>, SyntaxError> {
+    pub fn read(
+        &mut self,
+        visitor: &impl Visitor,
+        part: Span,
+    ) -> Result<Vec<Violation>, SyntaxError> {
         let text = self.text;
         let mut words = WordSearch::new(visitor, &text[..part.end], part.start);
         let mut matches = Vec::new();
@@ -63,7 +67,8 @@ impl<'a> TextReader<'a> {
             let is_wanted = matches!(item, Item::Document(_)) || visitor.reads_fragments();
             if is_wanted && words.is_in(span.clone()) && !is_mention(text, span.clone()) {
                 let found = self.visit(visitor, span, &item)?;
-                matches.extend(found.into_iter().map(|found| Match { correction: None, ..found }));
+                matches
+                    .extend(found.into_iter().map(|found| Violation { correction: None, ..found }));
             }
         }
         Ok(matches)
@@ -74,21 +79,24 @@ impl<'a> TextReader<'a> {
         visitor: &impl Visitor,
         span: Span,
         item: &Item,
-    ) -> Result<Vec<Match>, SyntaxError> {
+    ) -> Result<Vec<Violation>, SyntaxError> {
         let text = self.text;
-        let place =
-            Place { depth_left: self.depth_left, is_file: false, ..Place::in_file(text, 0) };
+        let embedding = Embedding {
+            depth_left: self.depth_left,
+            is_file: false,
+            ..Embedding::in_file(text, 0)
+        };
         match item {
             Item::Document(document) => {
                 let outer_key = key_before(text, span.start);
                 walk(
                     visitor,
                     document,
-                    Place {
+                    Embedding {
                         offset: span.start,
                         outer_key,
                         is_cut_out: continues_json(text, span.start),
-                        ..place
+                        ..embedding
                     },
                 )
             }
@@ -96,7 +104,11 @@ impl<'a> TextReader<'a> {
                 let bare_line = (member.form == KeyForm::Bare).then(|| member.rest_of_line(text));
                 let fragment = Some(Fragment { record: self.record_at(span.start), bare_line });
                 let outer_key = enclosing_key(text, member, self.outer);
-                walk(visitor, &member.to_document(text), Place { outer_key, fragment, ..place })
+                walk(
+                    visitor,
+                    &member.to_document(text),
+                    Embedding { outer_key, fragment, ..embedding },
+                )
             }
         }
     }

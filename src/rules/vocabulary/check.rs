@@ -7,7 +7,7 @@ use crate::digest::Digest;
 use crate::input::Syntax;
 use crate::rules::matches::describe;
 use crate::rules::traversal::{Cursor, Sink};
-use crate::rules::{FileRules, Match};
+use crate::rules::{FileRules, Violation};
 use crate::syntax::{Kind, MERGE_KEY, Value};
 
 /// Values are known by their ids. What one check has answered for, the others leave
@@ -65,7 +65,7 @@ impl<'doc> Check<'_, 'doc> {
             && let Some(found) = self.unknown(vocabulary, value, self.cursor.digest(record))
         {
             let pointer = format!("{}{below}", self.cursor.pointer(&[])).into();
-            self.sink.matches.push(Match { pointer, ..found });
+            self.sink.matches.push(Violation { pointer, ..found });
         }
     }
 
@@ -121,8 +121,12 @@ impl<'doc> Check<'_, 'doc> {
                 describe(*parent),
                 vocabulary.info.id
             );
-            let found =
-                Match::on(&vocabulary.unknown_token, *parent, self.cursor.digest(record), message);
+            let found = Violation::on(
+                &vocabulary.unknown_token,
+                *parent,
+                self.cursor.digest(record),
+                message,
+            );
             self.sink.report(self.cursor, keys, found);
         }
     }
@@ -151,7 +155,7 @@ impl<'doc> Check<'_, 'doc> {
         }
     }
 
-    fn unknown(&self, vocabulary: &Vocabulary, token: Value, record: Digest) -> Option<Match> {
+    fn unknown(&self, vocabulary: &Vocabulary, token: Value, record: Digest) -> Option<Violation> {
         let text = token.text().unwrap_or_default();
         let is_placeholder =
             self.file.kind.syntax == Syntax::Markdown && vocabulary.is_placeholder(&text);

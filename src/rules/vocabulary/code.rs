@@ -9,11 +9,11 @@ use super::Vocabulary;
 use crate::digest::Digest;
 use crate::finding::quote;
 use crate::location::Span;
-use crate::rules::Match;
+use crate::rules::Violation;
 
 impl Vocabulary {
     /// It has the prefix and is no member, nor a start or a template to build one from.
-    pub(in crate::rules) fn is_stranger(&self, content: &[u8]) -> bool {
+    pub(in crate::rules) fn is_unknown_token(&self, content: &[u8]) -> bool {
         content.starts_with(self.prefix())
             && self.member(content).is_none()
             && !self.is_placeholder(content)
@@ -27,8 +27,8 @@ impl Vocabulary {
         content: &[u8],
         mut names: impl Iterator<Item = &'a [u8]>,
         record: Digest,
-    ) -> Option<Match> {
-        let is_meant = self.is_stranger(content)
+    ) -> Option<Violation> {
+        let is_meant = self.is_unknown_token(content)
             && (names.any(|name| self.is_name_for_token(name)) || self.is_misspelling(content));
         is_meant.then(|| self.unknown(span, content, &quote(content), record))
     }

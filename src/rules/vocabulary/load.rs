@@ -6,14 +6,14 @@ use std::sync::{Arc, OnceLock};
 use bstr::ByteSlice;
 use toml::Spanned;
 
-use super::settings::{Extensions, Meaning, Member, Row, Slot, VocabularySettings};
+use super::settings::{Extensions, Meaning, RowSettings, Slot, TokenSettings, VocabularySettings};
 use super::source::{self, Members};
 use super::{Token, Vocabulary};
 use crate::error::Result;
 use crate::rules::RuleInfo;
 use crate::rules::load::Context;
 use crate::rules::registry::Standing;
-use crate::settings::{Idle, Origin, SettingsFile, Text};
+use crate::settings::{Origin, SettingsFile, Text, UnusedSetting};
 
 impl Token {
     pub(super) fn new(name: String, meaning: Meaning, origin: Origin) -> Self {
@@ -77,14 +77,17 @@ impl Vocabulary {
             slots: complete_slots(file, settings.slots)?,
             optional_row_keys: context.defaults.optional_row_keys.clone(),
         };
-        let mut lack = Idle {
+        let mut lack = UnusedSetting {
             why: format!("the vocabulary `{}` has no member", id.get_ref()),
             origin: file.origin(id),
         };
         if let Some(source) = source {
             let members = source::read(source.get_ref(), file.origin(source), context)?;
-            lack = Idle { why: vocabulary.add_sourced(members)?, origin: file.origin(source) };
-            context.idle.extend(vocabulary.tokens.is_empty().then(|| lack.clone()));
+            lack = UnusedSetting {
+                why: vocabulary.add_sourced(members)?,
+                origin: file.origin(source),
+            };
+            context.unused_settings.extend(vocabulary.tokens.is_empty().then(|| lack.clone()));
         }
         for member in settings.tokens {
             vocabulary.add_listed(file, member)?;
@@ -149,11 +152,15 @@ impl Vocabulary {
         })
     }
 
-    fn add_listed(&mut self, file: &Arc<SettingsFile>, member: Spanned<Member>) -> Result<()> {
+    fn add_listed(
+        &mut self,
+        file: &Arc<SettingsFile>,
+        member: Spanned<TokenSettings>,
+    ) -> Result<()> {
         let origin = file.origin(&member);
         match member.into_inner() {
-            Member::Name(name) => self.add(Token::new(name, Meaning::default(), origin)),
-            Member::Row(Row { token, category, summary, fix }) => {
+            TokenSettings::Name(name) => self.add(Token::new(name, Meaning::default(), origin)),
+            TokenSettings::Row(RowSettings { token, category, summary, fix }) => {
                 self.add_row(Token::new(token, Meaning { category, summary, fix }, origin))
             }
         }

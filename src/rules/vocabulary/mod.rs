@@ -17,7 +17,7 @@ pub(super) use self::rows::{REASONS, Row};
 use self::settings::Slot;
 pub use self::settings::{Extensions, Meaning, VocabularySettings};
 use super::words::plain_part;
-use super::{Match, RuleInfo};
+use super::{RuleInfo, Violation};
 use crate::digest::Digest;
 use crate::finding::{Advice, Code};
 use crate::location::Span;
@@ -149,7 +149,7 @@ impl Vocabulary {
     }
 
     /// `described` is how the message names what stands at `span`.
-    fn unknown(&self, span: Span, text: &[u8], described: &str, record: Digest) -> Match {
+    fn unknown(&self, span: Span, text: &[u8], described: &str, record: Digest) -> Violation {
         let message = format!("{described} is not a token of the {} vocabulary", self.info.id);
         let nearest = self.nearest(text);
         let correction = nearest
@@ -160,6 +160,10 @@ impl Vocabulary {
                 || format!("The nearest member is `{}`. {}", token.name, self.unknown_token.help);
             Arc::clone(token.advice.get_or_init(|| Advice::new(help())))
         });
-        Match { advice, correction, ..Match::new(&self.unknown_token, span, text, record, message) }
+        Violation {
+            advice,
+            correction,
+            ..Violation::new(&self.unknown_token, span, text, record, message)
+        }
     }
 }

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::{Check, Token, Vocabulary};
 use crate::digest::{Digest, combine};
 use crate::input::Syntax;
-use crate::rules::Match;
+use crate::rules::Violation;
 use crate::rules::matches::describe;
 use crate::rules::traversal::Cursor;
 use crate::syntax::{Kind, MERGE_KEY, ROW_KEYS, Value};
@@ -82,7 +82,7 @@ impl<'doc> Check<'_, 'doc> {
         if is_in_table && !self.state.listed.insert((table.id(), token.name.clone())) {
             let message = format!("this table lists `{}` twice", token.name);
             // Which row is the second depends on their order, so only the token identifies it.
-            let found = Match::on(&vocabulary.duplicate_token, row.token, 0, message);
+            let found = Violation::on(&vocabulary.duplicate_token, row.token, 0, message);
             self.sink.report(self.cursor, row.token_key.as_slice(), found);
         }
     }
@@ -100,7 +100,7 @@ impl<'doc> Check<'_, 'doc> {
         let message =
             format!("`{}` has the category `{expected}`, not {}", token.name, describe(category));
         let found =
-            Match::on(&vocabulary.wrong_category, category, row.digest(self.cursor), message);
+            Violation::on(&vocabulary.wrong_category, category, row.digest(self.cursor), message);
         let found = match self.file.loader.and_then(|loader| loader.help_for_category(expected)) {
             Some(help) => found.with_help(help),
             None => found
@@ -131,7 +131,8 @@ impl<'doc> Check<'_, 'doc> {
         }
         if !faults.is_empty() {
             let message = format!("in the row of `{}`, {}", token.name, faults.join(", and "));
-            let found = Match::on(&vocabulary.bad_row, row.token, row.digest(self.cursor), message);
+            let found =
+                Violation::on(&vocabulary.bad_row, row.token, row.digest(self.cursor), message);
             let help = vocabulary.bad_row.help.replace("TOKEN", &token.name);
             self.sink.report(self.cursor, &[], found.with_help(help));
         }

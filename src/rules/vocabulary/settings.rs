@@ -30,8 +30,8 @@ pub struct VocabularySettings {
     pub paths: Option<Spanned<Vec<Text>>>,
     /// The members, as names or as full rows.
     #[serde(default)]
-    #[schemars(with = "Option<Vec<Member>>", !default)]
-    pub tokens: Vec<Spanned<Member>>,
+    #[schemars(with = "Option<Vec<TokenSettings>>", !default)]
+    pub tokens: Vec<Spanned<TokenSettings>>,
     /// A Markdown file with a `Token` column, a file with a `reasons` table, or `FILE#/pointer` to a list or a table.
     #[schemars(with = "Option<String>")]
     pub source: Option<Text>,
@@ -61,15 +61,16 @@ pub struct Slot {
 }
 
 #[derive(Debug, JsonSchema)]
-#[schemars(untagged)]
-pub enum Member {
+#[schemars(untagged, rename = "Member")]
+pub enum TokenSettings {
     Name(String),
-    Row(Row),
+    Row(RowSettings),
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Row {
+#[schemars(rename = "Row")]
+pub struct RowSettings {
     pub token: String,
     pub category: String,
     /// One line on when the token fires.
@@ -89,23 +90,23 @@ pub struct Meaning {
 }
 
 // `#[serde(untagged)]` would hide which key of a row is wrong, and where.
-impl<'de> Deserialize<'de> for Member {
+impl<'de> Deserialize<'de> for TokenSettings {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct NameOrRow;
 
         impl<'de> Visitor<'de> for NameOrRow {
-            type Value = Member;
+            type Value = TokenSettings;
 
             fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
                 f.write_str("a token, or a table with `token`, `category`, `summary` and `fix`")
             }
 
-            fn visit_str<E>(self, name: &str) -> Result<Member, E> {
-                Ok(Member::Name(name.to_owned()))
+            fn visit_str<E>(self, name: &str) -> Result<TokenSettings, E> {
+                Ok(TokenSettings::Name(name.to_owned()))
             }
 
-            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Member, A::Error> {
-                Row::deserialize(MapAccessDeserializer::new(map)).map(Member::Row)
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<TokenSettings, A::Error> {
+                RowSettings::deserialize(MapAccessDeserializer::new(map)).map(TokenSettings::Row)
             }
         }
 
