@@ -1,0 +1,1 @@
+//! Source code inside another file: scripts, components and notebooks.

@@ -1,0 +1,1 @@
+//! Settings and the baseline in a sparse checkout.

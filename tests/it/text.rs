@@ -1,0 +1,1 @@
+//! Keys in logs, text, documentation and strings.

@@ -1,0 +1,1 @@
+//! Closed sets of tokens, and how they grow.

@@ -1,0 +1,1 @@
+//! YAML: templates, aliases, tags, and documents that do not parse.
