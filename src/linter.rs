@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::disk::{Disk, with_slashes};
-use crate::engine::{Workspace, check_buffer};
+use crate::engine::{Judged, Workspace, check_buffer};
 use crate::error::Result;
-use crate::finding::{Finding, Severity};
+use crate::finding::Severity;
 use crate::policy::{Overrides, Policy};
 
 impl Policy {
@@ -81,13 +81,13 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    fn of(finding: &Finding) -> Self {
+    fn of(finding: &Judged) -> Self {
         Self {
             code: finding.code.name.clone(),
-            severity: finding.severity,
-            message: finding.message.to_string(),
-            help: finding.help().to_owned(),
-            span: finding.location.span(),
+            severity: finding.severity(),
+            message: finding.full_message().into_owned(),
+            help: finding.help().words(None).into_owned(),
+            span: finding.span.clone(),
             line: finding.location.line,
             column: finding.location.column as usize,
             pointer: finding.pointer.to_string(),

@@ -26,34 +26,20 @@ pub struct Location {
     pub line_ends: u32,
     /// The column just past the marked text.
     pub end_column: u32,
-    /// Where the marked text starts in the file's decoded bytes.
-    pub offset: usize,
-    pub length: u32,
+
     pub excerpt: Option<Excerpt>,
 }
 
 impl Default for Location {
     /// The file as a whole.
     fn default() -> Self {
-        Self {
-            line: 1,
-            column: 1,
-            line_ends: 0,
-            end_column: 1,
-            offset: 0,
-            length: 0,
-            excerpt: None,
-        }
+        Self { line: 1, column: 1, line_ends: 0, end_column: 1, excerpt: None }
     }
 }
 
 impl Location {
     pub fn end_line(&self) -> usize {
         self.line + self.line_ends as usize
-    }
-
-    pub fn span(&self) -> Span {
-        self.offset..self.offset + self.length as usize
     }
 }
 
@@ -75,6 +61,7 @@ impl Excerpt {
 #[derive(Debug, Clone)]
 pub struct Citation {
     pub path: BString,
+    pub span: Span,
     pub location: Location,
     pub label: String,
 }
@@ -102,8 +89,7 @@ impl<'a> Locator<'a> {
             column: self.column as u32,
             line_ends: (end.line - self.line) as u32,
             end_column: end.column as u32,
-            offset: self.offset,
-            length: (end.offset - self.offset) as u32,
+
             excerpt: Some(excerpt(self.text, self.offset..end.offset)),
         }
     }

@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use super::output::print;
 use super::{Global, save};
 use crate::disk::{Disk, Untracked};
-use crate::engine::{Workspace, lines_in_use};
+use crate::engine::{Judged, Workspace, lines_in_use};
 use crate::error::{Error, Result};
-use crate::finding::Finding;
 use crate::policy::{BASELINE_NAME, Baseline};
 use crate::report::{count, short_line};
 
@@ -25,8 +24,10 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
-    let _turn = save::wait_for_turn(&Disk::discover()?.root);
-    let workspace = global.workspace()?;
+    let disk = Disk::discover()?;
+    let _turn = save::wait_for_turn(&disk.root);
+    let policy = global.policy(&disk)?;
+    let workspace = Workspace::new(disk, policy)?;
     if args.prune { prune(&workspace) } else { accept(&workspace, &args.paths) }
 }
 
@@ -41,7 +42,10 @@ fn accept(workspace: &Workspace, paths: &[PathBuf]) -> Result<()> {
     let (accepted, left): (Vec<_>, Vec<_>) =
         findings.iter().partition(|finding| finding.can_be_accepted());
     if !accepted.is_empty() {
-        save_baseline(&workspace.disk, &workspace.baseline.with(accepted.iter().copied()))?;
+        save_baseline(
+            &workspace.disk,
+            &workspace.baseline.with(accepted.iter().map(|judged| judged.finding())),
+        )?;
     }
     print(|out| {
         if accepted.is_empty() {
@@ -66,11 +70,11 @@ fn prune(workspace: &Workspace) -> Result<()> {
     let (_, findings) = workspace.survey(Untracked::UnlessIgnored)?;
     // A line may match a record in a file that was not seen, and dropping it would lose that.
     if let Some(unread) =
-        findings.iter().find(|finding| finding.is_unread() && finding.waiver.is_none())
+        findings.iter().find(|finding| finding.unread().is_some() && finding.waiver().is_none())
     {
         return Err(Error::usage(
             format!("nothing was pruned: {}", short_line(unread)),
-            unread.help(),
+            unread.help().words(None),
         ));
     }
     if let Some(checkout) = disk.checkout()?
@@ -102,7 +106,7 @@ pub(super) fn save_baseline(disk: &Disk, baseline: &Baseline) -> Result<()> {
 }
 
 /// As many as fit a screen.
-pub(super) fn list(out: &mut dyn Write, findings: &[&Finding]) -> io::Result<()> {
+pub(super) fn list(out: &mut dyn Write, findings: &[&Judged]) -> io::Result<()> {
     findings
         .iter()
         .take(MOST_LISTED)

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::output::Reporting;
 use super::{Global, Status};
 use crate::disk::{Disk, is_at_or_below, with_slashes};
-use crate::engine::{self, Note};
+use crate::engine::{self, Note, Part};
 use crate::error::{Error, Result};
 use crate::git::{CommitRange, Repo, Snapshot};
 use crate::policy::{Baseline, Policy};
@@ -45,11 +45,10 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
         |path: &[u8]| paths.is_empty() || paths.iter().any(|start| is_at_or_below(path, start));
 
     let mut outcome = if args.history {
-        engine::history(&repo, &range, &policy, &progress_bar())?
-    } else if paths.is_empty() && global.codes.is_empty() {
-        engine::audit(&snapshot, &policy, &Baseline::read(&snapshot)?)?
+        engine::history(&repo, &range, &snapshot, &policy, &progress_bar())?
     } else {
-        engine::audit_part(&snapshot, &policy, &Baseline::read(&snapshot)?, &wanted)?
+        let part = (!paths.is_empty()).then_some(&wanted as Part);
+        engine::audit(&snapshot, &policy, &Baseline::read(&snapshot)?, part)?
     };
     for path in &paths {
         let had_findings =
@@ -94,10 +93,13 @@ fn range_of(repo: &Repo, args: &Args) -> Result<CommitRange> {
 
 /// Someone who has just edited a rule would take the audit for its verdict.
 fn differs_on_disk(disk: &Disk, snapshot: &Snapshot, policy: &Policy) -> Option<Note> {
-    let text = |files: &dyn Files, path: &[u8]| {
-        files.read(path).ok().flatten().map(|bytes| bytes.replace("\r\n", "\n"))
+    let with_lf = |bytes: Option<Vec<u8>>| bytes.map(|bytes| bytes.replace("\r\n", "\n"));
+    let differs = |path: &&BString| {
+        let (saved, committed) =
+            (disk.read(path).ok().flatten(), snapshot.read(path).ok().flatten());
+        saved != committed && with_lf(saved) != with_lf(committed)
     };
-    let path = policy.files().into_iter().find(|path| text(disk, path) != text(snapshot, path))?;
+    let path = policy.files().into_iter().find(differs)?;
     Some(Note::new(format!(
         "{path} on disk is not the one that this audit read from the commit. `driftgate check` \
          reads the disk"

@@ -6,8 +6,9 @@ use clap::builder::ArgPredicate;
 
 use super::output::Reporting;
 use super::{Global, Status, ci};
-use crate::engine::{Landing, Outcome, gate};
+use crate::engine::{Outcome, gate};
 use crate::error::{Error, Result};
+use crate::finding::Landing;
 use crate::git::{Repo, Snapshot};
 
 #[derive(clap::Args)]

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
-use crate::engine::Landing;
 use crate::error::{Error, Result};
+use crate::finding::Landing;
 use crate::git::{ObjectId, Repo};
 
 pub(super) struct ChangeUnderTest {

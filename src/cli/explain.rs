@@ -1,26 +1,19 @@
 //! `explain`. The test writes the reference page from the same words.
 
+use super::Global;
 use super::output::{fill, print};
-use super::{Global, rules};
 use crate::disk::Disk;
 use crate::error::{Error, Result};
 use crate::finding::Code;
 use crate::policy::{Policy, config};
-use crate::rules::vocabulary::{Token, Vocabulary};
+
 use crate::settings::nearest;
 
 pub(super) fn run(name: &str, global: &Global) -> Result<()> {
     let policy = global.policy(&Disk::discover()?)?;
-    let mut paragraphs = of_tokens(&policy, name);
+    let mut paragraphs =
+        Vec::from_iter(policy.rules.rules.iter().flat_map(|rule| rule.explain(name)));
     paragraphs.extend(of_codes(&policy, name));
-    for rule in &policy.rules.retired {
-        if let Some(help) = rule.help_for(name).filter(|_| rule.info.id != name) {
-            paragraphs
-                .push(format!("`{name}` is a retired field, under the rule {}.", rule.info.id));
-            paragraphs.extend(of_rule(&policy, &rule.info.id));
-            paragraphs.push(format!("What to do: {help}"));
-        }
-    }
     if paragraphs.is_empty() {
         paragraphs = of_setting(name);
     }
@@ -31,27 +24,6 @@ pub(super) fn run(name: &str, global: &Global) -> Result<()> {
     print(|out| writeln!(out, "{}", filled.join("\n\n")))
 }
 
-fn tokens(policy: &Policy) -> impl Iterator<Item = (&Vocabulary, &Token)> {
-    policy
-        .rules
-        .vocabularies
-        .iter()
-        .flat_map(|rule| rule.tokens.iter().map(move |token| (rule, token)))
-}
-
-/// `name` is a token, a vocabulary or a category.
-fn of_tokens(policy: &Policy, name: &str) -> Vec<String> {
-    let mut paragraphs = Vec::new();
-    for (vocabulary, token) in tokens(policy) {
-        if token.name == name {
-            paragraphs.extend(vocabulary.describe(token));
-        } else if vocabulary.info.id == name || !name.is_empty() && token.meaning.category == name {
-            paragraphs.push(vocabulary.describe(token).join(" "));
-        }
-    }
-    paragraphs
-}
-
 /// `name` is a code or a rule.
 fn of_codes(policy: &Policy, name: &str) -> Vec<String> {
     let codes: Vec<_> = policy.rules.codes.iter().filter(|code| code.is_named(name)).collect();
@@ -60,20 +32,21 @@ fn of_codes(policy: &Policy, name: &str) -> Vec<String> {
         paragraphs.push(format!("{} ({})", code.name, code.severity.as_str()));
         paragraphs.extend(describe_code(code));
     }
-    paragraphs.extend(codes.first().into_iter().flat_map(|code| of_rule(policy, code.rule())));
+    if let Some(rule) = codes.first().and_then(|code| policy.rules.with_id(code.rule())) {
+        paragraphs.push(rule.describe());
+        paragraphs.extend(rule.info().about.clone());
+    }
     paragraphs
-}
-
-fn of_rule(policy: &Policy, id: &str) -> Vec<String> {
-    rules::describe(policy, id).into_iter().chain(about(policy, id)).collect()
 }
 
 /// `name` is a key of the configuration.
 fn of_setting(name: &str) -> Vec<String> {
     let schema = config::schema();
-    let tables = ["Retired", "Vocabulary", "Loader", "Allow", "Frozen"].into_iter();
-    let tables = tables
-        .map(|table| (format!("`[[{}]]`", table.to_lowercase()), &schema["definitions"][table]));
+    let keys = schema["properties"].as_object().into_iter().flatten();
+    let tables = keys.filter_map(|(key, setting)| {
+        let definition = setting["items"]["$ref"].as_str()?.strip_prefix('#')?;
+        Some((format!("`[[{key}]]`"), schema.pointer(definition)?))
+    });
     let describe = |(place, table): (String, &serde_json::Value)| {
         Some(format!("`{name}` in {place}: {}", table["properties"][name]["description"].as_str()?))
     };
@@ -86,8 +59,7 @@ fn of_setting(name: &str) -> Vec<String> {
 
 fn unknown(policy: &Policy, name: &str) -> Error {
     let codes = || policy.rules.codes.iter().map(|code| code.name.as_str());
-    let fields = policy.rules.retired.iter().flat_map(|rule| rule.names());
-    let names = codes().chain(fields).chain(tokens(policy).map(|(_, token)| token.name.as_str()));
+    let names = codes().chain(policy.rules.rules.iter().flat_map(|rule| rule.names()));
     let ending = format!("/{name}");
     let closest = codes().find(|code| code.ends_with(&ending)).or_else(|| nearest(name, names));
     Error::usage(
@@ -100,18 +72,15 @@ fn unknown(policy: &Policy, name: &str) -> Error {
 }
 
 fn describe_code(code: &Code) -> [String; 2] {
-    [format!("{} {}", code.summary, code.detail), format!("What to do: {}", code.help)]
-}
-
-fn about(policy: &Policy, id: &str) -> Option<String> {
-    policy.rules.infos().find(|info| info.id == id)?.about.clone()
+    [format!("{} {}", code.summary, code.detail), format!("What to do: {}", code.help.words(None))]
 }
 
 #[cfg(test)]
 mod tests {
     use std::fmt::Write;
 
-    use super::{Policy, Token, about, describe_code};
+    use super::{Policy, describe_code};
+    use crate::rules::vocabulary::{Token, Vocabulary};
 
     /// The text of `docs/findings.md`.
     fn reference(policy: &Policy) -> String {
@@ -122,10 +91,12 @@ mod tests {
         for codes in policy.rules.codes.chunk_by(|one, other| one.rule() == other.rule()) {
             let id = codes[0].rule();
             let _ = writeln!(page, "\n## {id}");
-            page.extend(about(policy, id).map(|about| format!("\n{about}\n")));
-            for vocabulary in
-                policy.rules.vocabularies.iter().filter(|vocabulary| vocabulary.info.id == id)
-            {
+            let rule = policy.rules.with_id(id);
+            page.extend(
+                rule.and_then(|rule| rule.info().about.as_ref())
+                    .map(|about| format!("\n{about}\n")),
+            );
+            if let Some(vocabulary) = rule.and_then(|rule| rule.as_kind::<Vocabulary>()) {
                 page += "\n| Token | Category | Summary | Fix |\n|---|---|---|---|\n";
                 for Token { name, meaning, .. } in &vocabulary.tokens {
                     let _ = writeln!(

@@ -7,8 +7,9 @@ use bstr::ByteSlice;
 use super::ci::variable;
 use super::output::Reporting;
 use super::{Global, Status, check};
-use crate::engine::{Landing, Mode, Outcome, RefUpdate, check_push};
+use crate::engine::{Mode, Outcome, RefUpdate, check_push};
 use crate::error::{Error, Result};
+use crate::finding::Landing;
 use crate::git::{ObjectId, Repo};
 
 #[derive(clap::Args)]

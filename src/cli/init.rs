@@ -4,9 +4,9 @@ use super::accept::{list, save_baseline};
 use super::output::print;
 use super::{Global, save};
 use crate::disk::Disk;
-use crate::engine::audit;
+use crate::engine::{Judged, audit};
 use crate::error::Result;
-use crate::finding::Finding;
+use crate::finding::AcceptedBy;
 use crate::git::{Repo, Snapshot};
 use crate::policy::{BASELINE_NAME, Baseline};
 use crate::report::count;
@@ -47,13 +47,11 @@ pub(super) fn run(global: &Global) -> Result<()> {
     let head = repo
         .head()?
         .map_or(Ok(Snapshot::empty(objects)), |head| Snapshot::of_commit(objects, head))?;
-    let findings = audit(&head, &policy, &baseline)?.findings;
+    let findings = audit(&head, &policy, &baseline, None)?.findings;
 
-    let is_retired = |finding: &&Finding| {
-        policy.rules.retired.iter().any(|rule| rule.info.id == finding.code.rule())
-    };
-    let (accepted, others): (Vec<_>, Vec<_>) = findings.iter().partition(is_retired);
-    save_baseline(&disk, &baseline.with(accepted.iter().copied()))?;
+    let is_history = |finding: &&Judged| finding.code.accepted_by == AcceptedBy::Init;
+    let (accepted, others): (Vec<_>, Vec<_>) = findings.iter().partition(is_history);
+    save_baseline(&disk, &baseline.with(accepted.iter().map(|judged| judged.finding())))?;
     print(|out| {
         writeln!(
             out,

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use bstr::BString;
 
-use super::accepted::{are_at_listed_paths, lines_in_use, waive_all};
-use super::judge::Judge;
+use super::judge::baseline::{are_at_listed_paths, lines_in_use, waive_all};
+use super::judge::{Judge, Judged};
 use super::outcome::{Mode, Note, Outcome};
 use super::pins::{Breach, verify_blobs};
 use super::scan::FileScan;
@@ -16,39 +16,39 @@ use crate::policy::config::Allow;
 use crate::policy::{BASELINE_NAME, Baseline, Policy};
 use crate::rules::FileCheck;
 
-/// Its notes name the waivers that match nothing, so every code must be on and every file read.
-pub fn audit(snapshot: &Snapshot, policy: &Policy, baseline: &Baseline) -> Result<Outcome> {
-    let listing = Listing::of(snapshot, policy, &|_| true)?;
-    let mut findings = listing.judged(policy)?;
-    let mut notes = unused_allows(policy, &findings);
-    notes.extend(policy.rules.unused_settings.iter().map(|unused_settings| Note {
-        message: unused_settings.why.clone(),
-        citation: Some(unused_settings.origin.cite("no effect")),
-    }));
-    notes.extend(unused_lines(baseline, &findings));
-    waive_all(baseline, &mut findings);
-    Ok(Outcome { notes, ..Outcome::new(Mode::Audit, findings, listing.files.len()) })
-}
+/// Tells which paths are wanted.
+pub type Part<'a> = &'a (dyn Fn(&[u8]) -> bool + Sync);
 
-/// The findings that a whole audit would give for the wanted files.
-pub fn audit_part(
+/// With a `part`, this gives the findings that a whole audit would give for those paths.
+pub fn audit(
     snapshot: &Snapshot,
     policy: &Policy,
     baseline: &Baseline,
-    wanted: &(dyn Fn(&[u8]) -> bool + Sync),
+    part: Option<Part>,
 ) -> Result<Outcome> {
+    let wanted = part.unwrap_or(&|_| true);
     let listing = Listing::of(snapshot, policy, wanted)?;
     let mut findings = listing.judged(policy)?;
-    if !are_at_listed_paths(baseline, &findings) {
+    let mut notes = Vec::new();
+    if part.is_some() && !are_at_listed_paths(baseline, &findings) {
         findings = survey(snapshot, policy)?;
+    }
+    // A waiver is known to be unused only if every file was read and every code is reported.
+    if part.is_none() && !policy.has_code_filter {
+        notes = unused_allows(policy, &findings);
+        notes.extend(policy.rules.unused_settings.iter().map(|unused| Note {
+            message: unused.why.clone(),
+            citation: Some(unused.origin.cite("no effect")),
+        }));
+        notes.extend(unused_lines(baseline, &findings));
     }
     waive_all(baseline, &mut findings);
     findings.retain(|finding| wanted(&finding.path));
-    Ok(Outcome::new(Mode::Audit, findings, listing.files.len()))
+    Ok(Outcome { notes, ..Outcome::new(Mode::Audit, findings, listing.files.len()) })
 }
 
 /// Every finding of the snapshot, with all waivers but the baseline's.
-pub(super) fn survey(snapshot: &Snapshot, policy: &Policy) -> Result<Vec<Finding>> {
+pub(super) fn survey(snapshot: &Snapshot, policy: &Policy) -> Result<Vec<Judged>> {
     Listing::of(snapshot, policy, &|_| true)?.judged(policy)
 }
 
@@ -60,11 +60,7 @@ pub(super) struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub fn of(
-        snapshot: &Snapshot<'a>,
-        policy: &Policy,
-        wanted: &(dyn Fn(&[u8]) -> bool + Sync),
-    ) -> Result<Self> {
+    pub fn of(snapshot: &Snapshot<'a>, policy: &Policy, wanted: Part) -> Result<Self> {
         let objects = snapshot.objects;
         // A pin protects its file whether that is in scope or not.
         let is_pinned = |path: &[u8]| policy.pin_of(path).is_some();
@@ -85,7 +81,7 @@ impl<'a> Listing<'a> {
         Ok(Self { objects, files, breaches })
     }
 
-    fn judged(&self, policy: &Policy) -> Result<Vec<Finding>> {
+    fn judged(&self, policy: &Policy) -> Result<Vec<Judged>> {
         let findings = self.scan(|path| policy.rules.for_file(path))?;
         Ok(Judge::new(policy, &self.breaches).judge(findings))
     }
@@ -101,7 +97,7 @@ impl<'a> Listing<'a> {
     }
 }
 
-fn unused_lines(baseline: &Baseline, findings: &[Finding]) -> Option<Note> {
+fn unused_lines(baseline: &Baseline, findings: &[Judged]) -> Option<Note> {
     let lines = match baseline.lines().len() - lines_in_use(baseline, findings).len() {
         0 => return None,
         1 => format!("1 line of {BASELINE_NAME} matches"),
@@ -110,7 +106,7 @@ fn unused_lines(baseline: &Baseline, findings: &[Finding]) -> Option<Note> {
     Some(Note::new(format!("{lines} nothing. Run `driftgate accept --prune`")))
 }
 
-fn unused_allows(policy: &Policy, findings: &[Finding]) -> Vec<Note> {
+fn unused_allows(policy: &Policy, findings: &[Judged]) -> Vec<Note> {
     let used: HashSet<_> =
         findings.iter().flat_map(|finding| policy.allows.waiving(finding)).collect();
     let unused =

@@ -5,7 +5,7 @@ use std::path::Path;
 use bstr::BString;
 use rayon::prelude::*;
 
-use super::judge::Judge;
+use super::judge::{Judge, Judged};
 use super::pins::{Breach, verify};
 use super::scan::{FileScan, Store};
 use crate::disk::{Disk, FolderWalk, Target, Untracked};
@@ -19,10 +19,10 @@ pub(super) type CheckedFile = (BString, Vec<Finding>);
 
 /// The findings of `bytes`, were they the file at `path`. Those that the policy waives are left
 /// out.
-pub fn check_buffer(policy: &Policy, path: &[u8], bytes: Bytes) -> Result<Vec<Finding>> {
+pub fn check_buffer(policy: &Policy, path: &[u8], bytes: Bytes) -> Result<Vec<Judged>> {
     let (findings, breach) = scan_unsaved(policy, path, Content::of_bytes(bytes), &|| None)?;
     let mut findings = Judge::new(policy, breach.as_slice()).judge(findings);
-    findings.retain(|finding| finding.waiver.is_none());
+    findings.retain(|finding| finding.waiver().is_none());
     Ok(findings)
 }
 

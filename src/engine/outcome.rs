@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::finding::{Finding, Severity, sort_by_place};
+use super::judge::Judged;
+use crate::finding::{Help, Landing, Severity};
 use crate::location::Citation;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -11,33 +12,6 @@ pub enum Mode {
     Change(Landing),
     Audit,
     History { commits: usize },
-}
-
-/// How a change gets past the check that it is under.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Landing {
-    Commit,
-    Push,
-    PullRequest,
-}
-
-impl Mode {
-    /// An exemption counts only once it is in the base, so the help names the step that puts it
-    /// there.
-    pub fn reword(self, help: &str) -> Cow<'_, str> {
-        const ANY_STEP: &str = "in a change of its own";
-        match self {
-            Self::Change(landing) if help.contains(ANY_STEP) => {
-                let step = match landing {
-                    Landing::Commit => "in a commit of its own",
-                    Landing::Push => "in a push of its own",
-                    Landing::PullRequest => "in a merged pull request of its own",
-                };
-                help.replace(ANY_STEP, step).into()
-            }
-            _ => help.into(),
-        }
-    }
 }
 
 /// Something to know that is not a finding, and never changes the exit status.
@@ -56,8 +30,8 @@ impl Note {
 #[derive(Debug)]
 pub struct Outcome {
     pub mode: Mode,
-    pub findings: Vec<Finding>,
-    pub waived: Vec<Finding>,
+    pub findings: Vec<Judged>,
+    pub waived: Vec<Judged>,
     /// How many files, or versions of files, were checked.
     pub files: usize,
     /// Findings in the changed files that a base already had.
@@ -67,8 +41,8 @@ pub struct Outcome {
 
 impl Outcome {
     /// Takes judged findings, in the order in which to report them.
-    pub fn new(mode: Mode, mut findings: Vec<Finding>, files: usize) -> Self {
-        let waived = findings.extract_if(.., |finding| finding.waiver.is_some()).collect();
+    pub fn new(mode: Mode, mut findings: Vec<Judged>, files: usize) -> Self {
+        let waived = findings.extract_if(.., |finding| finding.waiver().is_some()).collect();
         Self { mode, findings, waived, files, existing: 0, notes: Vec::new() }
     }
 
@@ -82,11 +56,11 @@ impl Outcome {
             all.existing += outcome.existing;
             all.notes.extend(outcome.notes);
         }
-        sort_by_place(&mut all.findings);
+        all.findings.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
         all.findings.dedup_by(|one, other| {
-            let is_repeat = one.place() == other.place();
+            let is_repeat = one.sort_key() == other.sort_key();
             // Each ref has its own configuration, and the stricter verdict stands.
-            if is_repeat && one.severity > other.severity {
+            if is_repeat && one.severity() > other.severity() {
                 std::mem::swap(one, other);
             }
             is_repeat
@@ -94,15 +68,16 @@ impl Outcome {
         all
     }
 
-    pub fn help<'a>(&self, finding: &'a Finding) -> Cow<'a, str> {
-        self.mode.reword(finding.help())
+    /// The help in words that fit the kind of change that was checked.
+    pub fn help<'a>(&self, help: &'a Help) -> Cow<'a, str> {
+        help.words(if let Mode::Change(landing) = self.mode { Some(landing) } else { None })
     }
 
     /// Findings that history has left behind do not count.
     pub fn count(&self, severity: Severity) -> usize {
         self.findings
             .iter()
-            .filter(|finding| finding.is_live && finding.severity == severity)
+            .filter(|finding| finding.is_live() && finding.severity() == severity)
             .count()
     }
 }

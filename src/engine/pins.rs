@@ -8,7 +8,7 @@ use super::scan::{FileScan, Store, behind_pointer};
 use crate::digest::digest_bytes;
 use crate::disk::Disk;
 use crate::error::{Error, Result};
-use crate::finding::{Finding, Subject};
+use crate::finding::{Finding, Identity, Violation};
 use crate::git::{ObjectId, Objects, Repo};
 use crate::input::{Content, FileKind, ReadError};
 use crate::policy::{Checksum, Pin, Policy};
@@ -28,15 +28,10 @@ pub(super) fn verify(
     store: Store,
 ) -> Result<Option<Breach>> {
     let changed = |message: &str| {
-        let identity = digest_bytes(&pin.checksum.sha256);
-        let finding = Finding::new(
-            &policy.rules.frozen_changed,
-            pin.path.as_slice().into(),
-            message.into(),
-            identity,
-        );
-        let citation = Some(Box::new(pin.origin.cite("pinned here")));
-        Some(Finding { citation, subject: Subject::Setting, ..finding })
+        let mut violation = Violation::new(&policy.rules.frozen_changed, 0..0, b"", 0, message);
+        violation.identity = Identity::Record(digest_bytes(&pin.checksum.sha256));
+        violation.details_mut().citation = Some(Box::new(pin.origin.cite("pinned here")));
+        Some(Finding::on_whole_file(violation, &pin.path))
     };
     let finding = match content.map(|content| behind_pointer(content, store)) {
         None => changed("this frozen file was deleted or moved, or never added"),
@@ -86,7 +81,7 @@ pub fn checksum_to_pin(disk: &Disk, policy: &Policy, path: &[u8]) -> Result<Chec
         behind_pointer(content, &|| disk.large_files()).map_err(|error| match error {
             ReadError::Fatal(error) => error,
             ReadError::Unread(why) => {
-                Error::usage(format!("cannot freeze `{name}`: {why}"), why.help())
+                Error::usage(format!("cannot freeze `{name}`: {why}"), why.help().words(None))
             }
         })
     };

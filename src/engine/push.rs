@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use gix_object::Kind;
 
 use super::gate::gate;
-use super::outcome::{Landing, Mode, Outcome};
+use super::outcome::{Mode, Outcome};
 use crate::error::Result;
-use crate::finding::Severity;
+use crate::finding::{Landing, Severity};
 use crate::git::{CommitSet, Graph, ObjectId, Receiver, Repo, Snapshot, is_branch_or_tag};
 use crate::policy::Overrides;
 

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 
 use crate::digest::{combine, digest_bytes};
 use crate::error::Result;
-use crate::finding::{Finding, concat};
+use crate::finding::{Finding, Identity, Surroundings, concat};
 use crate::git::{LargeFiles, ObjectId, Objects};
 use crate::input::{Chunk, Content, PointerOrEncrypted, ReadError, RecordReader, Unread};
-use crate::location::{Location, Locator};
+use crate::location::Locator;
 use crate::rules::FileCheck;
 
 /// Gives the store behind pointers. It is asked only when a file is one.
@@ -78,8 +78,9 @@ impl FileScan<'_> {
     /// Unread content is known only by its blob, so it can never be taken for other unread content.
     pub fn rest_of_blob(self, file: OpenFile, id: ObjectId) -> Result<Vec<Finding>> {
         let mut findings = self.rest(file)?;
-        if let Some(unread) = findings.last_mut().filter(|finding| finding.is_unread()) {
-            unread.identity = combine(unread.identity, digest_bytes(id.as_bytes()));
+        if let Some(unread) = findings.last_mut().filter(|finding| finding.unread().is_some()) {
+            unread.violation.identity =
+                Identity::Record(combine(unread.digest(), digest_bytes(id.as_bytes())));
         }
         Ok(findings)
     }
@@ -116,24 +117,28 @@ impl FileScan<'_> {
 
     /// Lines are counted from the chunk's start.
     pub fn chunk(self, chunk: &Chunk) -> Vec<Finding> {
-        let mut matches = self.scanner.scan(chunk);
-        if matches.is_empty() {
+        let mut violations = self.scanner.scan(chunk);
+        if violations.is_empty() {
             return Vec::new();
         }
-        matches.sort_by_key(|found| found.span.start);
+        violations.sort_by_key(|found| found.span.start);
         let path: Arc<[u8]> = self.path.into();
         let mut locator = Locator::new(chunk.text());
-        let mut findings = Vec::with_capacity(matches.len());
-        for found in matches {
-            let mut location = locator.locate(found.span.clone());
-            location.offset += chunk.offset();
-            findings.push(found.into_finding(Arc::clone(&path), location));
+        let mut findings = Vec::with_capacity(violations.len());
+        for mut found in violations {
+            let location = locator.locate(found.span.clone());
+            if let Identity::Counted(_) = found.identity {
+                found.details_mut().surroundings =
+                    Some(Surroundings::of(chunk.text(), found.span.clone()));
+            }
+            let violation = found.shifted(chunk.offset());
+            findings.push(Finding { violation, path: Arc::clone(&path), location });
         }
         findings
     }
 
     pub fn unread(self, why: &Unread) -> Option<Finding> {
-        Some(self.scanner.unread(why)?.into_finding(self.path.into(), Location::default()))
+        Some(Finding::on_whole_file(self.scanner.unread(why)?, self.path))
     }
 }
 

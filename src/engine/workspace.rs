@@ -6,14 +6,14 @@ use std::sync::OnceLock;
 
 use bstr::BString;
 
-use super::accepted::{are_at_listed_paths, is_listed, waive_all};
 use super::files::{CheckedFile, check_buffer, scan_targets, scan_unsaved, verify_pins};
-use super::judge::Judge;
+use super::judge::baseline::{are_at_listed_paths, is_listed, waive_all};
+use super::judge::{Judge, Judged};
 use super::outcome::{Mode, Outcome};
 use super::pins::Breach;
 use crate::disk::{Disk, Target, Untracked};
 use crate::error::{Error, Result};
-use crate::finding::{Finding, concat, sort_by_place};
+use crate::finding::concat;
 use crate::input::{Bytes, Content};
 use crate::policy::{Baseline, Policy};
 
@@ -24,9 +24,9 @@ pub struct Workspace {
     pub disk: Disk,
     pub policy: Policy,
     pub baseline: Baseline,
-    /// The findings on disk that the baseline lists. Finding them reads every file, so that waits
+    /// The findings on disk that the baseline lists. Judged them reads every file, so that waits
     /// until a checked record is not where its line says.
-    listed: OnceLock<Result<Vec<Finding>>>,
+    listed: OnceLock<Result<Vec<Judged>>>,
 }
 
 impl Workspace {
@@ -72,15 +72,15 @@ impl Workspace {
     }
 
     /// The findings of `bytes`, were they the file at `path`. Waived ones are left out.
-    pub fn check_buffer(&self, path: &[u8], bytes: Bytes) -> Result<Vec<Finding>> {
+    pub fn check_buffer(&self, path: &[u8], bytes: Bytes) -> Result<Vec<Judged>> {
         let mut findings =
             self.waive_part(check_buffer(&self.policy, path, bytes)?, &[path.into()])?;
-        findings.retain(|finding| finding.waiver.is_none());
+        findings.retain(|finding| finding.waiver().is_none());
         Ok(findings)
     }
 
     /// Every file in scope, and their findings with all waivers but the baseline's.
-    pub fn survey(&self, untracked: Untracked) -> Result<(Vec<BString>, Vec<Finding>)> {
+    pub fn survey(&self, untracked: Untracked) -> Result<(Vec<BString>, Vec<Judged>)> {
         let (scanned, breaches) = self.read(&[self.disk.folder(b"")], untracked)?;
         Ok(self.judge(scanned, &breaches))
     }
@@ -94,17 +94,13 @@ impl Workspace {
         Ok((scan_targets(disk, policy, targets, untracked)?, verify_pins(disk, policy, targets)?))
     }
 
-    fn judge(
-        &self,
-        scanned: Vec<CheckedFile>,
-        breaches: &[Breach],
-    ) -> (Vec<BString>, Vec<Finding>) {
+    fn judge(&self, scanned: Vec<CheckedFile>, breaches: &[Breach]) -> (Vec<BString>, Vec<Judged>) {
         let (paths, findings) = scanned.into_iter().unzip();
         (paths, Judge::new(&self.policy, breaches).judge(concat(findings)))
     }
 
     /// Gives the findings of the files at `paths` the waivers that a check of everything would.
-    fn waive_part(&self, mut findings: Vec<Finding>, paths: &[BString]) -> Result<Vec<Finding>> {
+    fn waive_part(&self, mut findings: Vec<Judged>, paths: &[BString]) -> Result<Vec<Judged>> {
         if are_at_listed_paths(&self.baseline, &findings) {
             waive_all(&self.baseline, &mut findings);
             return Ok(findings);
@@ -112,13 +108,13 @@ impl Workspace {
         let paths: HashSet<&[u8]> = paths.iter().map(|path| path.as_slice()).collect();
         let elsewhere = self.listed()?.iter().filter(|finding| !paths.contains(&*finding.path));
         findings.extend(elsewhere.cloned());
-        sort_by_place(&mut findings);
+        findings.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
         waive_all(&self.baseline, &mut findings);
         findings.retain(|finding| paths.contains(&*finding.path) || !finding.can_be_accepted());
         Ok(findings)
     }
 
-    fn listed(&self) -> Result<&[Finding]> {
+    fn listed(&self) -> Result<&[Judged]> {
         let survey = || {
             let (_, mut findings) = self.survey(Untracked::UnlessIgnored)?;
             findings.retain(|finding| is_listed(&self.baseline, finding));

@@ -8,7 +8,6 @@ use jiff::tz::Offset;
 
 use super::store::{Objects, malformed};
 use crate::error::Result;
-use crate::finding::Introduction;
 
 /// A tag of a tag is rare, so a chain this long is a cycle in a damaged store.
 const MOST_NESTED_TAGS: usize = 1000;
@@ -18,6 +17,16 @@ pub struct Commit {
     pub parents: Vec<ObjectId>,
     /// The committer's clock. It only orders work, and never decides a result.
     pub(super) seconds: i64,
+}
+
+/// Who made a commit and when, as reports show it for the findings that it brought in.
+#[derive(Debug, Clone)]
+pub struct Introduction {
+    pub commit: String,
+    pub author: String,
+    /// RFC 3339, in the author's time zone.
+    pub date: String,
+    pub seconds: i64,
 }
 
 impl Objects {

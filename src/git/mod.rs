@@ -18,6 +18,7 @@ pub use gix_hash::ObjectId;
 
 pub use self::ancestry::{CommitSet, Graph};
 pub use self::checkout::Checkout;
+pub use self::commit::Introduction;
 pub use self::refs::{HooksFolder, Repo};
 pub use self::remote::{Receiver, is_branch_or_tag};
 pub use self::revision::CommitRange;

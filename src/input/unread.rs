@@ -6,6 +6,7 @@ use super::content::source_error;
 use super::decompress::{FREE_FILE_SIZE, FREE_RECORD_SIZE, MOST_EXPANSION};
 use super::{MAX_SIZE, PointerOrEncrypted};
 use crate::error::Error;
+use crate::finding::Help;
 
 #[derive(Debug)]
 pub enum ReadError {
@@ -45,7 +46,7 @@ impl Unread {
         }
     }
 
-    pub fn help(&self) -> String {
+    pub fn help(&self) -> Help {
         or_exclude(match self {
             Self::TooLarge | Self::ExpandsTooFar => "Split it.",
             Self::Damaged(_) => "Compress it again from the original.",
@@ -58,19 +59,18 @@ impl Unread {
                     PointerOrEncrypted::Annex(_) => {
                         "Run `git annex get --branch REV` for each revision being checked."
                     }
-                    PointerOrEncrypted::GitCrypt => return EXCLUDE.to_owned(),
+                    PointerOrEncrypted::GitCrypt => "",
                 }
             }
         })
     }
 }
 
-const EXCLUDE: &str = "To leave the file unchecked, list it under `exclude` in driftgate.toml, \
-    and land that first, in a change of its own.";
-
-/// A remedy for a file that cannot be read, with the way out that every such file has.
-pub fn or_exclude(remedy: &str) -> String {
-    format!("{remedy} {EXCLUDE}")
+/// Adds the way out that every unreadable file has to the remedy for one.
+pub fn or_exclude(remedy: &str) -> Help {
+    let exclude =
+        "To leave the file unchecked, list it under `exclude` in driftgate.toml, and land that";
+    Help { remedy: remedy.to_owned(), do_first: Some(exclude.to_owned()) }
 }
 
 impl fmt::Display for Unread {

@@ -34,7 +34,7 @@ pub struct Line {
 impl Line {
     pub fn of(finding: &Finding) -> Self {
         let path = Self::path_of(finding).into();
-        Self { digest: finding.identity, code: finding.code.name.as_str().into(), path }
+        Self { digest: finding.digest(), code: finding.code.name.as_str().into(), path }
     }
 
     pub fn path_of(finding: &Finding) -> String {

@@ -3,17 +3,17 @@
 //! The doc comments here become the descriptions in the JSON Schema.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::error::Result;
 use crate::finding::Severity;
-use crate::rules::loader::LoaderSettings;
-use crate::rules::retired::RetiredSettings;
-use crate::rules::vocabulary::{Extensions, Meaning, VocabularySettings};
-use crate::settings::Text;
+use crate::rules::{KINDS, RuleFile};
+use crate::settings::{SettingsFile, Text};
 
 /// The configuration of driftgate: `driftgate.toml` at the root of a repository.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -38,18 +38,16 @@ pub struct Config {
     /// Files that may not change, and whose findings are waived. `driftgate freeze` writes these.
     #[schemars(with = "Option<Vec<Frozen>>")]
     pub frozen: Option<Spanned<Vec<Frozen>>>,
-    /// Fields that new output must not carry.
-    #[schemars(with = "Option<Vec<RetiredSettings>>")]
-    pub retired: Vec<RetiredSettings>,
-    /// Closed sets of tokens.
-    #[schemars(with = "Option<Vec<VocabularySettings>>")]
-    pub vocabulary: Vec<VocabularySettings>,
-    /// Programs that read a `[reasons]` table.
-    #[schemars(with = "Option<Vec<LoaderSettings>>")]
-    pub loader: Vec<LoaderSettings>,
-    /// More tokens, as `[extend.VOCABULARY.TOKEN]`.
-    #[schemars(with = "Option<BTreeMap<String, BTreeMap<String, Meaning>>>")]
-    pub extend: Extensions,
+}
+
+impl Config {
+    const KEYS: [&str; 6] = ["exclude", "include", "rules", "severity", "allow", "frozen"];
+
+    /// The configuration, and the rules that are written in the same file.
+    pub(super) fn parse(file: &Arc<SettingsFile>) -> Result<(Self, RuleFile<'_>)> {
+        let (rules, rest) = RuleFile::parse_beside(file, &Self::KEYS)?;
+        Ok((file.deserialize(toml::de::Deserializer::from(rest))?, rules))
+    }
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -88,5 +86,12 @@ pub struct Frozen {
 
 /// In draft 7, which the TOML support of editors reads.
 pub fn schema() -> serde_json::Value {
-    SchemaSettings::draft07().into_generator().into_root_schema_for::<Config>().to_value()
+    let mut generator = SchemaSettings::draft07().into_generator();
+    let kinds = Vec::from_iter(KINDS.iter().map(|kind| (kind, (kind.json_schema)(&mut generator))));
+    let mut schema = generator.into_root_schema_for::<Config>().to_value();
+    for (kind, mut rules) in kinds {
+        rules.insert("description".to_owned(), kind.description.into());
+        schema["properties"][kind.key] = rules.to_value();
+    }
+    schema
 }

@@ -21,7 +21,7 @@ pub fn with_pins(
     checksums: &BTreeMap<String, Checksum>,
     reason: &str,
 ) -> Result<String> {
-    let config: Config = file.parse()?;
+    let (config, _) = Config::parse(file)?;
     let mut unpinned = checksums.clone();
     let mut edits: Vec<Edit> = Vec::new();
     for frozen in config.frozen.iter().flat_map(Spanned::get_ref) {

@@ -31,12 +31,11 @@ impl Policy {
 
     fn read_files(files: &dyn Files, overrides: &Overrides) -> Result<Self> {
         let file = config_file(files, overrides)?;
-        let config: Config = file.parse()?;
-
-        let mut own_rules = rule_files(&file, &config.rules, files)?;
-        let Config { retired, vocabulary, loader, extend, .. } = config;
-        own_rules.push((Arc::clone(&file), RuleFile { retired, vocabulary, loader, extend }));
-        let settings_files = own_rules.iter().map(|(file, _)| file.path.clone());
+        let (config, inline_rules) = Config::parse(&file)?;
+        let rule_files = rule_files(&file, &config.rules, files)?;
+        let mut own_rules = rule_files.iter().map(RuleFile::parse).collect::<Result<Vec<_>>>()?;
+        own_rules.push(inline_rules);
+        let settings_files = rule_files.iter().chain([&file]).map(|file| file.path.clone());
         let scope = Scope {
             exclude: Patterns::new(&file, &config.exclude)?,
             include: Patterns::new(&file, &config.include)?,
@@ -66,6 +65,7 @@ impl Policy {
             rules,
             scope,
             root: None,
+            has_code_filter: !overrides.codes.is_empty(),
             pins: pins(&file, &config.frozen.map(Spanned::into_inner).unwrap_or_default())?,
             severities: config
                 .severity
@@ -108,7 +108,7 @@ fn rule_files(
     config: &Arc<SettingsFile>,
     patterns: &[Text],
     files: &dyn Files,
-) -> Result<Vec<(Arc<SettingsFile>, RuleFile)>> {
+) -> Result<Vec<Arc<SettingsFile>>> {
     let mut paths = BTreeSet::new();
     for pattern in patterns {
         let matcher = Patterns::new(config, [pattern])?;
@@ -123,8 +123,7 @@ fn rule_files(
     }
     let read = |path: BString| {
         let bytes = files.read(&path)?.unwrap_or_default();
-        let file = SettingsFile::new(path, &bytes);
-        file.parse().map(|rules| (file, rules))
+        Ok(SettingsFile::new(path, &bytes))
     };
     paths.into_iter().map(read).collect()
 }

@@ -35,6 +35,8 @@ pub struct Policy {
     pub(crate) pins: BTreeMap<BString, Pin>,
     /// The project's folder, if the library loaded the policy from one.
     pub(crate) root: Option<PathBuf>,
+    /// `--select` or `--ignore` was given.
+    pub(crate) has_code_filter: bool,
     /// The keys of `[severity]`.
     severities: Vec<(String, Origin)>,
 }

@@ -9,7 +9,7 @@ use toml::de::{DeTable, DeValue};
 use super::Checksum;
 use super::config::Frozen;
 use crate::error::Result;
-use crate::finding::{Finding, Subject};
+use crate::finding::Finding;
 use crate::input::{FileKind, parse_sha256};
 use crate::settings::{Origin, SettingsFile, unrooted};
 
@@ -76,10 +76,10 @@ impl Pin {
     /// Whether the finding lies in the pinned part of the file.
     pub fn covers(&self, finding: &Finding) -> bool {
         let Some(lines) = self.checksum.lines else { return true };
-        match &finding.subject {
+        match finding.unread() {
             // What was not read may lie past the pinned lines, unless its hash shows otherwise.
-            Subject::Unread(sha256) => sha256.as_deref() == Some(&self.checksum.sha256),
-            _ => finding.location.line <= lines,
+            Some(unread) => unread.sha256 == Some(self.checksum.sha256),
+            None => finding.location.line <= lines,
         }
     }
 }

@@ -9,8 +9,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value as Json;
 
-use crate::engine::check_buffer;
-use crate::finding::Finding;
+use crate::engine::{Judged, check_buffer};
 use crate::input::{PointerOrEncrypted, to_hex};
 use crate::policy::Policy;
 use crate::syntax::{Kind, Value, json};
@@ -18,11 +17,11 @@ use crate::syntax::{Kind, Value, json};
 static POLICY: LazyLock<Policy> = LazyLock::new(|| Policy::built_in().unwrap());
 static UNFILTERED: LazyLock<Policy> = LazyLock::new(|| {
     let mut policy = Policy::built_in().unwrap();
-    policy.rules = policy.rules.without_prefilter();
+    policy.rules.turn_off_prefilter();
     policy
 });
 
-fn findings(policy: &Policy, path: &str, text: &[u8]) -> Vec<Finding> {
+fn findings(policy: &Policy, path: &str, text: &[u8]) -> Vec<Judged> {
     check_buffer(policy, path.as_bytes(), text.to_vec().into()).unwrap()
 }
 
@@ -59,6 +58,7 @@ pub fn prefilter_changes_nothing(text: &[u8]) {
                 finding
                     .location
                     .excerpt
+                    .as_ref()
                     .is_none_or(|excerpt| excerpt.text.get(excerpt.marked()).is_some())
             );
         }

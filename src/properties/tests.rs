@@ -34,7 +34,7 @@ proptest! {
     fn spelling_never_changes_which_findings_there_are(value in document(), one: u64, other: u64) {
         let identities = |seed| {
             let findings = super::findings(&super::POLICY, "a.json", Speller::spell(&value, seed, true).as_bytes());
-            let mut identities: Vec<_> = findings.iter().map(|finding| finding.identity).collect();
+            let mut identities: Vec<_> = findings.iter().map(|finding| finding.digest()).collect();
             identities.sort_unstable();
             identities
         };

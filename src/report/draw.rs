@@ -12,9 +12,9 @@ use miette::{
     MietteSpanContents, Severity, SourceCode, SourceSpan, SpanContents,
 };
 
+use crate::engine::Judged;
 use crate::error::Error;
 use crate::escape;
-use crate::finding::Finding;
 use crate::location::{Citation, Location};
 
 const MESSAGE_INDENT: usize = "  x ".len();
@@ -66,12 +66,13 @@ impl Style {
 
 pub(super) fn write_finding(
     out: &mut dyn Write,
-    finding: &Finding,
+    finding: &Judged,
     help: Option<&str>,
     style: Style,
 ) -> io::Result<()> {
     let own = Window::new(&finding.path, &finding.location, &finding.code.label);
-    let cited = finding.citation.as_deref().and_then(Window::cited);
+    let cited =
+        finding.details().and_then(|details| details.citation.as_deref()).and_then(Window::cited);
     let mut message = super::headline(finding).into_owned();
     if own.is_none() {
         message = format!("{}: {message}", escape::path(&finding.path));

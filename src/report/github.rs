@@ -19,7 +19,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome, detail: Detail) -> i
             finding.location.column,
             finding.code.name,
             data(&escape::terminal(&super::headline(finding))),
-            data(&outcome.help(finding)),
+            data(&outcome.help(finding.help())),
         )?;
     }
     if detail == Detail::FindingsOnly {

@@ -34,7 +34,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         description: format!(
             "{}. {}",
             escape::terminal(&super::headline(finding)),
-            outcome.help(finding)
+            outcome.help(finding.help())
         ),
         check_name: &finding.code.name,
         fingerprint,

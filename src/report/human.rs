@@ -18,8 +18,8 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let mut given = HashSet::new();
     for finding in super::most_pressing(&outcome.findings, MOST_SHOWN) {
-        let help = Some(outcome.help(finding))
-            .filter(|help| finding.is_live && given.insert(help.clone()));
+        let help = Some(outcome.help(finding.help()))
+            .filter(|help| finding.is_live() && given.insert(help.clone()));
         write_finding(out, finding, help.as_deref(), style)?;
         writeln!(out)?;
     }

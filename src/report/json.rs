@@ -28,7 +28,7 @@ struct Finding<'a> {
     line: usize,
     column: u32,
     pointer: &'a str,
-    message: &'a str,
+    message: Cow<'a, str>,
     help: Cow<'a, str>,
     fingerprint: String,
     #[serde(flatten)]
@@ -56,19 +56,19 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let findings =
         super::with_fingerprints(&outcome.findings).map(|(finding, fingerprint)| Finding {
             code: &finding.code.name,
-            severity: finding.severity.as_str(),
+            severity: finding.severity().as_str(),
             path: finding.path.to_str_lossy(),
             line: finding.location.line,
             column: finding.location.column,
             pointer: &finding.pointer,
-            message: &finding.message,
-            help: outcome.help(finding),
+            message: finding.full_message(),
+            help: outcome.help(finding.help()),
             fingerprint,
-            introduction: finding.introduction.as_ref().map(|introduction| Introduction {
+            introduction: finding.introduction().map(|introduction| Introduction {
                 commit: &introduction.commit,
                 author: &introduction.author,
                 date: &introduction.date,
-                live: finding.is_live,
+                live: finding.is_live(),
             }),
         });
     let summary = Summary {

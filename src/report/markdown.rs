@@ -41,7 +41,7 @@ fn write_findings(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let codes: BTreeMap<_, _> =
         outcome.findings.iter().map(|finding| (&finding.code.name, &finding.code.help)).collect();
     for (code, help) in codes {
-        writeln!(out, "- `{code}`: {}", prose(&outcome.mode.reword(help)))?;
+        writeln!(out, "- `{code}`: {}", prose(&outcome.help(help)))?;
     }
     writeln!(out, "\n### Findings\n\n| Place | Severity | Code | Message |\n|---|---|---|---|")?;
     for finding in &outcome.findings {
@@ -51,7 +51,7 @@ fn write_findings(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             finding.location.line,
             finding.location.column
         );
-        let (severity, code) = (finding.severity.as_str(), &finding.code.name);
+        let (severity, code) = (finding.severity().as_str(), &finding.code.name);
         writeln!(
             out,
             "| {} | {severity} | `{code}` | {} |",

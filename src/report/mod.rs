@@ -22,9 +22,9 @@ pub use self::sarif::encode_path;
 pub use self::short::line as short_line;
 pub use self::summary::count;
 use crate::digest::{combine, digest_bytes};
-use crate::engine::Outcome;
+use crate::engine::{Judged, Outcome};
 use crate::escape;
-use crate::finding::{Finding, Severity};
+use crate::finding::Severity;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -95,11 +95,11 @@ impl<I: Iterator<Item: Serialize>> Serialize for Streamed<I> {
 }
 
 /// Each is distinct within a report, and survives reformatting: no line number goes into it.
-fn with_fingerprints(findings: &[Finding]) -> impl Iterator<Item = (&Finding, String)> {
+fn with_fingerprints(findings: &[Judged]) -> impl Iterator<Item = (&Judged, String)> {
     let mut seen: HashMap<_, u32> = HashMap::with_capacity(findings.len());
     findings.iter().map(move |finding| {
         // The identity of unread content depends on where it is stored.
-        let identity = if finding.is_unread() { 0 } else { finding.identity };
+        let identity = if finding.unread().is_some() { 0 } else { finding.digest() };
         let record = combine(identity, digest_bytes(&finding.path));
         let repeats =
             seen.entry(record.to_le_bytes()).and_modify(|repeats| *repeats += 1).or_default();
@@ -108,25 +108,25 @@ fn with_fingerprints(findings: &[Finding]) -> impl Iterator<Item = (&Finding, St
 }
 
 /// For formats with room for only some: what fails the run comes first.
-fn most_pressing(findings: &[Finding], limit: usize) -> Vec<&Finding> {
+fn most_pressing(findings: &[Judged], limit: usize) -> Vec<&Judged> {
     let others = findings.iter().filter(|finding| !finding.fails());
     findings.iter().filter(|finding| finding.fails()).chain(others).take(limit).collect()
 }
 
 /// Picks a host's word for an error, a warning, or a finding that history left behind.
-fn level<T>(finding: &Finding, [error, warning, gone]: [T; 3]) -> T {
-    match finding.severity {
-        _ if !finding.is_live => gone,
+fn level<T>(finding: &Judged, [error, warning, gone]: [T; 3]) -> T {
+    match finding.severity() {
+        _ if !finding.is_live() => gone,
         Severity::Error => error,
         _ => warning,
     }
 }
 
 /// The message, and for history the commit.
-fn headline(finding: &Finding) -> std::borrow::Cow<'_, str> {
-    let Some(introduction) = &finding.introduction else { return (*finding.message).into() };
-    let state = if finding.is_live { "still live" } else { "gone now" };
+fn headline(finding: &Judged) -> std::borrow::Cow<'_, str> {
+    let message = finding.full_message();
+    let Some(introduction) = finding.introduction() else { return message };
+    let state = if finding.is_live() { "still live" } else { "gone now" };
     let (commit, day) = (&introduction.commit[..12], summary::day(introduction));
-    format!("{} (added in {commit} by {} on {day}, {state})", finding.message, introduction.author)
-        .into()
+    format!("{message} (added in {commit} by {} on {day}, {state})", introduction.author).into()
 }

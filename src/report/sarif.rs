@@ -8,9 +8,9 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::Streamed;
-use crate::engine::Outcome;
+use crate::engine::{Judged, Outcome};
 use crate::escape;
-use crate::finding::{Code, Finding};
+use crate::finding::Code;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -68,17 +68,17 @@ fn rule(code: &Code) -> Json {
         "id": code.name,
         "shortDescription": {"text": text(&code.summary)},
         "fullDescription": {"text": text(&code.detail)},
-        "help": {"text": text(&code.help)},
+        "help": {"text": text(&code.help.words(None))},
         "defaultConfiguration": {"level": code.severity.as_str()},
     })
 }
 
-fn result(outcome: &Outcome, finding: &Finding, fingerprint: &str) -> Json {
+fn result(outcome: &Outcome, finding: &Judged, fingerprint: &str) -> Json {
     let location = &finding.location;
     json!({
     "ruleId": finding.code.name,
     "level": super::level(finding, ["error", "warning", "note"]),
-    "message": {"text": text(&format!("{}. {}", super::headline(finding), outcome.help(finding)))},
+    "message": {"text": text(&format!("{}. {}", super::headline(finding), outcome.help(finding.help())))},
     "locations": [{"physicalLocation": {
         "artifactLocation": {"uri": encode_path(&finding.path)},
         "region": {

@@ -2,22 +2,21 @@
 
 use std::io::{self, Write};
 
-use crate::engine::Outcome;
+use crate::engine::{Judged, Outcome};
 use crate::escape;
-use crate::finding::Finding;
 
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     outcome.findings.iter().try_for_each(|finding| writeln!(out, "{}", line(finding)))
 }
 
-pub fn line(finding: &Finding) -> String {
-    let Finding { code, location, .. } = finding;
+pub fn line(finding: &Judged) -> String {
+    let (code, location) = (&finding.code, &finding.location);
     format!(
         "{}:{}:{}: {} {} {}",
         escape::path(&finding.path),
         location.line,
         location.column,
-        finding.severity.as_str(),
+        finding.severity().as_str(),
         code.name,
         escape::terminal(&super::headline(finding))
     )

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 
-use crate::engine::{Mode, Note, Outcome};
+use crate::engine::{Judged, Mode, Note, Outcome, Waiver};
 use crate::escape;
-use crate::finding::{Finding, Introduction, Severity, Waiver};
+use crate::finding::Severity;
+use crate::git::Introduction;
 
 const MOST_FOLDERS: usize = 15;
 const MOST_MONTHS: usize = 24;
@@ -54,7 +55,7 @@ pub(super) fn line(outcome: &Outcome) -> String {
         Mode::History { .. } => {
             parts.push(format!(
                 "{} gone",
-                outcome.findings.iter().filter(|finding| !finding.is_live).count()
+                outcome.findings.iter().filter(|finding| !finding.is_live()).count()
             ));
         }
         Mode::Files | Mode::Audit => {}
@@ -69,7 +70,7 @@ pub(super) struct Table {
     pub rows: Vec<(String, [usize; 5])>,
 }
 
-fn all_findings(outcome: &Outcome) -> impl Iterator<Item = &Finding> {
+fn all_findings(outcome: &Outcome) -> impl Iterator<Item = &Judged> {
     outcome.findings.iter().chain(&outcome.waived)
 }
 
@@ -101,12 +102,12 @@ pub(super) fn tables(outcome: &Outcome) -> Vec<Table> {
 /// The largest first.
 fn tally<'a>(
     outcome: &'a Outcome,
-    group_of: impl Fn(&'a Finding) -> &'a [u8],
+    group_of: impl Fn(&'a Judged) -> &'a [u8],
 ) -> Vec<(String, [usize; 5])> {
     let mut groups: BTreeMap<&[u8], [usize; 5]> = BTreeMap::new();
     for finding in all_findings(outcome) {
-        let column = match finding.waiver {
-            _ if !finding.is_live => 4,
+        let column = match finding.waiver() {
+            _ if !finding.is_live() => 4,
             None => 0,
             Some(Waiver::Accepted) => 1,
             Some(Waiver::Frozen) => 2,
@@ -122,8 +123,7 @@ fn tally<'a>(
 
 /// New findings by month, waived ones too, and the date of the latest. Empty without history.
 pub(super) fn chart(outcome: &Outcome) -> Vec<String> {
-    let introductions =
-        || all_findings(outcome).filter_map(|finding| finding.introduction.as_deref());
+    let introductions = || all_findings(outcome).filter_map(|finding| finding.introduction());
     let Some(latest) = introductions().max_by_key(|introduction| introduction.seconds) else {
         return Vec::new();
     };

@@ -1,85 +1,133 @@
-//! The rules as they apply to one file.
+//! Runs the rules that apply to one file.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::RuleSet;
-use super::loader::Loader;
-use super::retired::Retired;
+use super::rule::FileContext;
 use super::selection::Selection;
-use super::vocabulary::Vocabulary;
-use crate::input::{FileKind, file_name};
+use super::traversal::{Checker, Sink, Visitor, traverse};
+use super::{FileCheck, RuleSet, code, unreadable};
+use crate::digest::digest_without_spaces;
+use crate::finding::Violation;
+use crate::input::{Chunk, FileKind, Syntax, Unread, file_name};
 use crate::settings::CONFIG_NAME;
 
 #[derive(Clone)]
 pub struct FileRules<'a> {
-    pub(super) rules: &'a RuleSet,
-    pub(super) path: &'a [u8],
-    pub(super) kind: FileKind,
-    pub(super) loader: Option<&'a Loader>,
-    pub(super) keeps_remainders: bool,
-    pub(super) selection: Cow<'a, Arc<Selection>>,
+    rules: &'a RuleSet,
+    path: &'a [u8],
+    kind: FileKind,
+    is_in_base: bool,
+    selection: Cow<'a, Arc<Selection>>,
 }
 
-/// All that a path contributes to a file's findings. Equal content under equal keys has equal
-/// findings.
+/// Everything about a path that can change a file's findings. Two files with equal content and
+/// equal keys have the same findings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ScanKey {
     kind: FileKind,
-    loader: Option<usize>,
     selection: usize,
     is_stray_config: bool,
 }
 
 impl RuleSet {
     pub fn for_file<'a>(&'a self, path: &'a [u8]) -> FileRules<'a> {
-        let loader = self.loaders.iter().find(|loader| loader.reads(file_name(path)));
         let kind = FileKind::of(path);
-        FileRules {
-            rules: self,
-            path,
-            kind,
-            loader,
-            keeps_remainders: false,
-            selection: self.select(path, kind),
-        }
+        let selection = self.selections.select(&self.rules, path, kind);
+        FileRules { rules: self, path, kind, is_in_base: false, selection }
     }
 }
 
-impl<'a> FileRules<'a> {
-    /// Also works out what each record would be if it were stripped. Only a base needs that.
-    pub fn with_remainders(&self) -> Self {
-        Self { keeps_remainders: true, ..self.clone() }
+impl FileRules<'_> {
+    /// The same rules for the earlier version in a change, whose records could get stripped.
+    pub fn in_base(&self) -> Self {
+        Self { is_in_base: true, ..self.clone() }
     }
 
     pub fn key(&self) -> ScanKey {
-        let loader = self.loader.and_then(|loader| self.rules.loaders.element_offset(loader));
-        ScanKey {
-            kind: self.kind,
-            loader,
-            selection: self.selection.number,
-            is_stray_config: self.is_stray_config(),
-        }
+        let selection = self.selection.number;
+        ScanKey { kind: self.kind, selection, is_stray_config: self.is_stray_config() }
     }
 
-    /// Each with its position among all of them.
-    pub(super) fn retired(&self) -> impl Iterator<Item = (usize, &'a Retired)> {
-        let rules = &self.rules.retired;
-        self.selection.rules.retired.iter().map(move |position| (*position, &rules[*position]))
+    pub fn context(&self) -> FileContext<'_> {
+        let Self { rules, path, kind, is_in_base, selection } = self;
+        let (all_rules, applying) = (&rules.rules, &selection.rules);
+        FileContext { path, kind: *kind, is_in_base: *is_in_base, all_rules, applying }
     }
 
-    pub fn vocabularies(&self) -> impl Iterator<Item = &'a Vocabulary> {
-        let rules = &self.rules.vocabularies;
-        self.selection.rules.vocabularies.iter().map(move |position| &rules[*position])
-    }
-
-    /// The configuration and its rule files are never checked, so a file of that name here is
-    /// neither.
-    pub(super) fn is_stray_config(&self) -> bool {
+    /// The real configuration and its rule files are never checked, so a checked file of that
+    /// name is one that nothing reads.
+    fn is_stray_config(&self) -> bool {
         file_name(self.path) == CONFIG_NAME.as_bytes()
     }
 
-    pub(super) fn vocabulary_of(&self, text: &[u8]) -> Option<&'a Vocabulary> {
-        Vocabulary::owning(self.vocabularies(), text)
+    /// A code block may be output or an example, so its findings get a code of their own.
+    fn as_example(&self, found: Violation) -> Option<Violation> {
+        let message = format!("{} (in a code block)", found.full_message());
+        let mut example =
+            Violation::new(&self.rules.example, found.span.clone(), b"", found.digest(), message);
+        example.pointer = found.pointer;
+        found.code.is_in_force.then_some(example)
+    }
+}
+
+impl FileCheck for FileRules<'_> {
+    fn kind(&self) -> FileKind {
+        self.kind
+    }
+
+    fn scan(&self, chunk: &Chunk) -> Vec<Violation> {
+        let file = self.context();
+        let unreadable = unreadable::Reporter { code: &self.rules.unreadable, file };
+        if let Some(mixed) = unreadable.mixed_encodings(chunk) {
+            return vec![mixed];
+        }
+        let Sink { mut violations, examples, unparsed } = match self.kind.syntax {
+            Syntax::Code(language) => {
+                code::check(file, &self.selection.words, language, chunk.text())
+            }
+            _ => traverse(self, self.kind, chunk),
+        };
+        violations.extend(examples.into_iter().filter_map(|found| self.as_example(found)));
+        if self.is_stray_config() {
+            let message =
+                format!("only the {CONFIG_NAME} at the root is read, so this one has no effect");
+            let record = digest_without_spaces(chunk.text());
+            violations.push(Violation::new(&self.rules.ignored, 0..0, b"", record, message));
+        }
+        if unparsed.is_empty() && self.needs_every_file() {
+            violations.extend(file.rules().filter_map(|rule| rule.check_file(chunk)));
+        }
+        violations.extend(unparsed.into_iter().filter_map(|text| unreadable.unparsed(chunk, text)));
+        violations
+    }
+
+    fn unread(&self, why: &Unread) -> Option<Violation> {
+        Some(
+            unreadable::Reporter { code: &self.rules.unreadable, file: self.context() }.unread(why),
+        )
+    }
+}
+
+impl Visitor for FileRules<'_> {
+    fn next_word(&self, text: &[u8], start: usize) -> Option<usize> {
+        self.selection.words.find(text, start)
+    }
+
+    fn checkers(&self) -> Vec<Box<dyn Checker + '_>> {
+        let file = self.context();
+        file.rules().map(|rule| rule.checker(file)).collect()
+    }
+
+    fn needs_every_file(&self) -> bool {
+        self.selection.needs_every_file
+    }
+
+    fn reads_fragments(&self) -> bool {
+        true
+    }
+
+    fn marker_of(&self, key: &[u8]) -> Option<&str> {
+        self.context().rules().find_map(|rule| rule.marker_of(key))
     }
 }

@@ -1,157 +1,90 @@
-//! Gathers rules into a [`RuleSet`]. Built-in files and users' files take the same way in.
+//! Gathers rules into a [`RuleSet`]. Built-in files and users' files are loaded the same way.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use bstr::BString;
-use serde::Deserialize;
 use toml::Spanned;
+use toml::de::DeTable;
 
 use super::RuleSet;
-use super::info::{Paths, RuleInfo};
-use super::loader::{Loader, LoaderSettings};
+use super::context::{Context, Defaults};
+use super::kinds::{BUILT_IN, KINDS};
 use super::registry::{CodeFilter, Registry};
-use super::retired::{Retired, RetiredSettings};
 use super::selection::Selections;
-use super::source::Source;
-use super::vocabulary::{Extensions, Vocabulary, VocabularySettings};
 use crate::error::Result;
-use crate::finding::{Code, Severity};
-use crate::settings::{Files, Origin, SettingsFile, Text, UnusedSetting, missing_file, unrooted};
+use crate::finding::Severity;
+use crate::settings::{Files, SettingsFile, Text};
 
-macro_rules! embedded {
-    ($name:literal) => {
-        (concat!("rules/", $name), include_bytes!(concat!("../../rules/", $name)))
-    };
+const DEFAULTS: &[u8] = include_bytes!("../../rules/defaults.toml");
+
+/// The rules that one file declares, not yet validated.
+pub struct RuleFile<'a> {
+    file: &'a Arc<SettingsFile>,
+    tables: DeTable<'a>,
 }
 
-const DEFAULTS: (&str, &[u8]) = embedded!("defaults.toml");
-const BUILT_IN: [(&str, &[u8]); 3] = [
-    embedded!("protocol-action-packet.toml"),
-    embedded!("relay.toml"),
-    embedded!("dos-loader.toml"),
-];
-
-/// What a rule file may say.
-#[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct RuleFile {
-    pub retired: Vec<RetiredSettings>,
-    pub vocabulary: Vec<VocabularySettings>,
-    pub loader: Vec<LoaderSettings>,
-    pub extend: Extensions,
-}
-
-/// `rules/defaults.toml`.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Defaults {
-    pub describing_maps: Vec<String>,
-    pub token_keys: Vec<String>,
-    pub optional_row_keys: Vec<String>,
-    codes: BTreeMap<String, Code>,
-}
-
-/// What a rule needs besides its own settings.
-pub(super) struct Context<'a> {
-    pub registry: Registry<'a>,
-    pub defaults: &'a Defaults,
-    pub loaders: Vec<Loader>,
-    pub unused_settings: Vec<UnusedSetting>,
-    is_built_in: bool,
-    files: &'a dyn Files,
-    sources: HashSet<BString>,
-}
-
-impl Context<'_> {
-    /// Reads the file at `path`, which the `source` setting of a rule names.
-    pub fn read_source(&mut self, setting: Origin, path: &str) -> Result<Source> {
-        let path = unrooted(path);
-        let missing = || missing_file(&setting, format!("there is no file `{path}`"));
-        let bytes = self.files.read(path.as_bytes())?.ok_or_else(missing)?;
-        self.sources.insert(path.into());
-        Ok(Source { file: SettingsFile::new(path, &bytes), setting })
+impl<'a> RuleFile<'a> {
+    pub fn parse(file: &'a Arc<SettingsFile>) -> Result<Self> {
+        Ok(Self::parse_beside(file, &[])?.0)
     }
 
-    pub fn info(
-        &mut self,
-        file: &Arc<SettingsFile>,
-        id: &Text,
-        about: Option<String>,
-        source: Option<&Text>,
-        paths: Option<&Spanned<Vec<Text>>>,
-        in_code: Option<&Spanned<bool>>,
-    ) -> Result<RuleInfo> {
-        Ok(RuleInfo {
-            id: self.registry.claim_id(file, id)?,
-            about,
-            in_code: in_code.is_some_and(|flag| *flag.get_ref()),
-            origin: (!self.is_built_in).then(|| file.origin(id)),
-            source: source.map(|source| source.get_ref().clone()),
-            paths: paths.map(|paths| Paths::new(file, paths)).transpose()?,
-        })
+    /// Parses a file that may also have `other_keys`, and gives those back as a table.
+    pub fn parse_beside(
+        file: &'a Arc<SettingsFile>,
+        other_keys: &[&str],
+    ) -> Result<(Self, Spanned<DeTable<'a>>)> {
+        let known = other_keys.iter().copied().chain(KINDS.iter().map(|kind| kind.key));
+        let mut rest = file.table(&Vec::from_iter(known))?;
+        let tables = KINDS.iter().filter_map(|kind| rest.get_mut().remove_entry(kind.key));
+        Ok((Self { file, tables: tables.collect() }, rest))
     }
-}
 
-impl RuleFile {
-    fn ids(&self) -> impl Iterator<Item = &Text> {
-        let retired = self.retired.iter().map(|rule| &rule.id);
-        retired
-            .chain(self.vocabulary.iter().map(|rule| &rule.id))
-            .chain(self.loader.iter().map(|rule| &rule.id))
+    fn ids(&self) -> impl Iterator<Item = &str> {
+        let rules = self.tables.values().filter_map(|rules| rules.get_ref().as_array()).flatten();
+        rules.filter_map(|rule| rule.get_ref().get("id")?.get_ref().as_str())
     }
 }
 
 impl RuleSet {
     pub fn load(
-        own: Vec<(Arc<SettingsFile>, RuleFile)>,
+        own: Vec<RuleFile>,
         severities: &BTreeMap<Text, Severity>,
         filter: &CodeFilter,
         files: &dyn Files,
     ) -> Result<Self> {
-        let defaults: Defaults = SettingsFile::new(DEFAULTS.0, DEFAULTS.1).parse()?;
+        let defaults: Defaults = SettingsFile::new("rules/defaults.toml", DEFAULTS).parse()?;
+        let built_in =
+            Vec::from_iter(BUILT_IN.iter().map(|(path, text)| SettingsFile::new(*path, text)));
+        let mut all = built_in.iter().map(RuleFile::parse).collect::<Result<Vec<_>>>()?;
+        let own_ids: HashSet<_> = own.iter().flat_map(RuleFile::ids).collect();
+        all.retain(|rules| !rules.ids().any(|id| own_ids.contains(id)));
+        let built_in_files = all.len();
+        all.extend(own);
+        let file_numbers: HashMap<String, usize> = (all.iter().enumerate())
+            .flat_map(|(number, rules)| rules.ids().map(move |id| (id.to_owned(), number)))
+            .collect();
+
         let mut context = Context {
             registry: Registry::new(&defaults.codes, severities, filter),
             defaults: &defaults,
-            loaders: Vec::new(),
+            rules: Vec::new(),
             unused_settings: Vec::new(),
             is_built_in: true,
             files,
             sources: HashSet::new(),
         };
-        // Each built-in file has one rule, which a user's rule with the same id replaces.
-        let own_ids: HashSet<_> = own.iter().flat_map(|(_, rules)| rules.ids()).collect();
-        let mut all = built_in()?;
-        all.retain(|(_, rules)| !rules.ids().any(|id| own_ids.contains(id)));
-        let built_in_files = all.len();
-        all.extend(own);
-
-        // Loaders come first, as a vocabulary may take in the tokens that one declares.
-        for (file, rules) in &mut all {
-            for settings in std::mem::take(&mut rules.loader) {
-                context.loaders.push(Loader::new(file, settings, &mut context.registry)?);
+        for kind in KINDS {
+            for (number, RuleFile { file, tables }) in all.iter_mut().enumerate() {
+                context.is_built_in = number < built_in_files;
+                if let Some(written) = tables.remove(kind.key) {
+                    (kind.load)(file, written, &mut context)?;
+                }
             }
-        }
-        let loader_codes = context.registry.codes.len();
-        let (mut retired, mut vocabularies) = (Vec::new(), Vec::new());
-        let mut extensions = Vec::new();
-        for (position, (file, rules)) in all.into_iter().enumerate() {
-            context.is_built_in = position < built_in_files;
-            for settings in rules.retired {
-                retired.push(Retired::new(&file, settings, &mut context)?);
-            }
-            for settings in rules.vocabulary {
-                vocabularies.push(Vocabulary::new(&file, settings, &vocabularies, &mut context)?);
-            }
-            extensions.push((file, rules.extend));
-        }
-        // Extensions come last, so that a file may extend a vocabulary of any other.
-        for (file, tokens) in extensions {
-            Vocabulary::extend(&mut vocabularies, &file, tokens)?;
         }
 
-        let Context { mut registry, loaders, sources, unused_settings, .. } = context;
-        registry.codes.rotate_left(loader_codes);
+        let Context { mut registry, rules, sources, unused_settings, .. } = context;
+        // Rules load kind by kind, but people expect them listed file by file.
+        registry.codes.sort_by_key(|code| file_numbers.get(code.rule()));
         Ok(Self {
             example: registry.code("docs", "example", &[])?,
             frozen_changed: registry.code("frozen", "changed", &[])?,
@@ -159,17 +92,10 @@ impl RuleSet {
             ignored: registry.code("policy", "ignored", &[])?,
             unreadable: registry.code("input", "unreadable", &[])?,
             codes: registry.codes,
-            retired,
-            vocabularies,
-            loaders,
+            selections: Selections::new(&rules),
+            rules,
             sources,
             unused_settings,
-            selections: Selections::default(),
         })
     }
-}
-
-fn built_in() -> Result<Vec<(Arc<SettingsFile>, RuleFile)>> {
-    let files = BUILT_IN.into_iter().map(|(path, bytes)| SettingsFile::new(path, bytes));
-    files.map(|file| file.parse().map(|rules| (file, rules))).collect()
 }

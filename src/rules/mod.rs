@@ -1,14 +1,24 @@
-//! The rules: one folder for each kind, and the traversal that shows them a file.
+//! The rules: what makes a file's content a finding.
+//!
+//! Each kind of rule is one folder that implements [`Rule`], and one row in `kinds`. Nothing else
+//! here knows a particular kind.
+//!
+//! - **Loading.** `load` hands each table of a settings file to its kind, with a `context` that
+//!   reads `source` files and makes codes through the `registry`. The result is a [`RuleSet`].
+//! - **Checking.** `selection` picks the rules for a path, and `file_rules` runs them. `words`
+//!   skips text that holds none of their words. `traversal` parses the rest and shows it to each
+//!   rule's checker, and `code` does the same for source code. `unreadable` reports text that
+//!   could not be parsed and could hide a finding.
 
 mod code;
-mod dispatch;
+mod context;
 mod file_rules;
 mod info;
+mod kinds;
 mod load;
-pub mod loader;
-mod matches;
 mod registry;
 pub mod retired;
+mod rule;
 mod selection;
 mod source;
 mod traversal;
@@ -24,25 +34,20 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use self::file_rules::{FileRules, ScanKey};
-pub use self::info::RuleInfo;
+pub use self::kinds::KINDS;
 pub use self::load::RuleFile;
-use self::loader::Loader;
-pub use self::matches::Violation;
 pub use self::registry::{CodeFilter, require_known};
-use self::retired::Retired;
+pub use self::rule::Rule;
 use self::selection::Selections;
-use self::vocabulary::Vocabulary;
-use crate::finding::Code;
+use crate::finding::{Code, Violation};
 use crate::input::{Chunk, FileKind, Unread};
-use crate::settings::{Origin, UnusedSetting};
+use crate::settings::UnusedSetting;
 
 /// The built-in rules and the user's own, validated.
 #[derive(Debug)]
 pub struct RuleSet {
-    pub retired: Vec<Retired>,
-    pub vocabularies: Vec<Vocabulary>,
-    pub loaders: Vec<Loader>,
-    /// Every code, in the order of the rules.
+    pub rules: Vec<Box<dyn Rule>>,
+    /// Every code, in the order in which to list them.
     pub codes: Vec<Arc<Code>>,
     pub frozen_changed: Arc<Code>,
     pub loosened: Arc<Code>,
@@ -56,53 +61,21 @@ pub struct RuleSet {
 }
 
 impl RuleSet {
-    pub fn infos(&self) -> impl Iterator<Item = &RuleInfo> {
-        self.retired
-            .iter()
-            .map(|rule| &rule.info)
-            .chain(self.vocabularies.iter().map(|rule| &rule.info))
+    pub fn with_id(&self, id: &str) -> Option<&dyn Rule> {
+        self.rules.iter().find(|rule| rule.info().id == id).map(Box::as_ref)
     }
 
-    /// The setting of a rule that keeps it from failing the file at `path`.
-    pub fn leniency(&self, id: &str, path: &[u8]) -> Option<&Origin> {
-        let info = self.infos().find(|info| info.id == id)?;
-        let paths =
-            info.paths.as_ref().filter(|_| !info.applies_to(path)).map(|paths| &paths.origin);
-        let deadline = self
-            .retired
-            .iter()
-            .find(|rule| rule.info.id == id)
-            .and_then(|rule| rule.deadline.as_ref());
-        paths
-            .or(deadline.filter(|day| !day.is_over).map(|day| &day.origin))
-            .or(info.origin.as_ref())
-    }
-
-    /// Gives each vocabulary the members that it has in a later version of the rules.
-    pub fn adopt_members(&mut self, later: &Self) {
-        for vocabulary in &mut self.vocabularies {
-            if let Some(later) =
-                later.vocabularies.iter().find(|later| later.info.id == vocabulary.info.id)
-            {
-                vocabulary.adopt_members(later);
-            }
-        }
-    }
-
-    /// The same rules, parsing and visiting everything. It shows that the search changes no
-    /// finding.
+    /// Makes the rules parse and visit everything, to show that the prefilter changes no finding.
     #[cfg(any(test, feature = "fuzzing"))]
-    pub fn without_prefilter(self) -> Self {
-        let mut selections = Selections::default();
-        selections.finds_words_everywhere = true;
-        Self { selections, ..self }
+    pub fn turn_off_prefilter(&mut self) {
+        self.selections.finds_words_everywhere = true;
     }
 }
 
 /// A search through one file: for what breaks the rules, or for stripped records.
 pub trait FileCheck: Sync {
     fn kind(&self) -> FileKind;
-    /// The spans of the matches are in the chunk's text.
+    /// The spans of the violations are in the chunk's text.
     fn scan(&self, chunk: &Chunk) -> Vec<Violation>;
     /// What to report when the rest of the file cannot be read.
     fn unread(&self, why: &Unread) -> Option<Violation>;

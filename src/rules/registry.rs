@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::finding::{Code, Severity};
+use crate::finding::{Code, Help, Severity};
 use crate::settings::{SettingsFile, Text, nearest};
 
 /// What a rule's own settings make of one of its codes.
@@ -111,7 +111,8 @@ impl<'a> Registry<'a> {
             summary: fill(&template.summary),
             detail: fill(&template.detail),
             label: template.label.clone(),
-            help: fill(&template.help),
+            accepted_by: template.accepted_by,
+            help: Help { remedy: fill(&template.help.remedy), ..template.help.clone() },
         });
         self.codes.push(Arc::clone(&code));
         Ok(code)

@@ -1,14 +1,12 @@
-//! `input/unreadable`: what could not be read, where it could hide a finding.
+//! `input/unreadable`: reports what could not be read, if it could hide a finding.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use bstr::ByteSlice;
-
+use super::rule::FileContext;
 use super::traversal::{Unparsed, escapes_of};
-use super::words::exact_words;
-use super::{FileRules, Violation};
 use crate::digest::digest_without_spaces;
-use crate::finding::Subject;
+use crate::finding::{Code, UnreadContent, Violation};
 use crate::input::{Chunk, Unread, or_exclude};
 use crate::syntax::Problem;
 use crate::syntax::escape::Escapes;
@@ -16,81 +14,69 @@ use crate::syntax::escape::Escapes;
 /// How many layers of escapes are undone in text that does not parse.
 const ESCAPE_LAYERS: usize = 8;
 
-impl FileRules<'_> {
-    pub(super) fn report_unread(&self, why: &Unread) -> Violation {
+pub(super) struct Reporter<'a> {
+    pub code: &'a Arc<Code>,
+    pub file: FileContext<'a>,
+}
+
+impl Reporter<'_> {
+    pub fn unread(&self, why: &Unread) -> Violation {
         let message = format!("cannot check this file: {why}");
-        let found =
-            Violation::new(&self.rules.unreadable, 0..0, why.to_string().as_bytes(), 0, message);
-        Violation {
-            subject: Subject::Unread(why.sha256().map(Box::new)),
-            ..found.with_help(why.help())
-        }
+        let mut found = Violation::new(self.code, 0..0, why.to_string().as_bytes(), 0, message);
+        found.details_mut().unread = Some(UnreadContent { sha256: why.sha256() });
+        found.with_help(why.help())
     }
 
     /// PowerShell starts a log in UTF-16, and other tools append UTF-8, which decodes to noise.
-    pub(super) fn report_mixed_encodings(&self, chunk: &Chunk) -> Option<Violation> {
+    pub fn mixed_encodings(&self, chunk: &Chunk) -> Option<Violation> {
         let stored = chunk.utf16.as_ref().filter(|stored| self.has_word(stored))?;
         let message = "cannot check this file: it mixes encodings, as it starts in UTF-16 and \
             also holds UTF-8";
-        let found = Violation::new(
-            &self.rules.unreadable,
-            0..0,
-            b"",
-            digest_without_spaces(stored),
-            message,
-        );
+        let found = Violation::new(self.code, 0..0, b"", digest_without_spaces(stored), message);
         Some(found.with_help(or_exclude("Save each part as UTF-8, and join them.")))
     }
 
     /// Text that does not parse matters only if it could hide a finding.
-    pub(super) fn report_unparsed(
-        &self,
-        chunk: &Chunk,
-        Unparsed { extent, error }: Unparsed,
-    ) -> Option<Violation> {
+    pub fn unparsed(&self, chunk: &Chunk, unparsed: Unparsed) -> Option<Violation> {
+        let Unparsed { extent, error } = unparsed;
         let text = &chunk.text()[extent];
         let has_nul = text.contains(&0);
         let could_hide = match error.problem {
             Problem::NulsInWord => self.has_broken_word(text),
-            _ => self.loader.is_some() || has_nul || self.has_word(text),
+            _ => has_nul || self.has_word(text) || self.must_parse(),
         };
         if !could_hide {
             return None;
         }
-        let part = if self.kind.is_log() { "line" } else { "file" };
+        let part = if self.file.kind.is_log() { "line" } else { "file" };
         let note = if has_nul { " (it has NUL bytes)" } else { "" };
         let message = format!("cannot check this {part}: {}{note}", error.problem);
-        let found = Violation::new(
-            &self.rules.unreadable,
-            error.span,
-            b"",
-            digest_without_spaces(text),
-            message,
-        );
-        let help = or_exclude(
-            "If it is UTF-16 with no byte order mark, or compressed, save it as plain UTF-8.",
-        );
-        Some(match error.problem {
-            Problem::PastLimit(_) => {
-                found.with_help(or_exclude("If it is generated, check its source in its place."))
+        let found =
+            Violation::new(self.code, error.span, b"", digest_without_spaces(text), message);
+        let remedy = match error.problem {
+            Problem::PastLimit(_) => "If it is generated, check its source in its place.",
+            _ if has_nul => {
+                "If it is UTF-16 with no byte order mark, or compressed, save it as plain UTF-8."
             }
-            _ if has_nul => found.with_help(help),
-            _ => found,
-        })
+            _ => return Some(found),
+        };
+        Some(found.with_help(or_exclude(remedy)))
     }
 
-    /// A stricter test than the prefilter: the text holds one of the rules' words, however escaped.
+    fn must_parse(&self) -> bool {
+        self.file.rules().any(|rule| rule.info().only_file.is_some())
+    }
+
+    /// Whether the text holds one of the rules' words, however it is escaped. This is stricter
+    /// than the prefilter, which also stops at text that only might spell one.
     fn has_word(&self, text: &[u8]) -> bool {
-        self.has_word_under(escapes_of(self.kind.syntax), text)
+        self.has_word_under(escapes_of(self.file.kind.syntax), text)
     }
 
     fn has_word_under(&self, escapes: Escapes, text: &[u8]) -> bool {
         let mut text = Cow::Borrowed(text);
         for _ in 0..ESCAPE_LAYERS {
-            if exact_words(self.retired().map(|(_, rule)| rule), self.vocabularies())
-                .any(|word| text.contains_str(word))
-                || self.vocabularies().any(|vocabulary| vocabulary.is_mentioned_in(&text))
-            {
+            if self.file.rules().any(|rule| rule.is_mentioned_in(&text)) {
                 return true;
             }
             let Some(decoded) = escapes.undo(&text) else { return false };

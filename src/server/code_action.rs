@@ -20,8 +20,9 @@ pub fn answer(_: &Workspace, document: &OpenDocument, params: &Json) -> Option<J
     let uri = params["textDocument"]["uri"].as_str()?;
     let mut ranges = EditorRanges::new(text);
     let actions = findings.iter().flatten().filter(|_| is_editable).filter_map(|finding| {
-        let span = finding.location.span();
+        let span = finding.span.clone();
         let correction = finding
+            .details()?
             .correction
             .as_deref()
             .filter(|_| span.start <= asked.end && asked.start <= span.end)?;

@@ -16,7 +16,7 @@ pub fn answer(workspace: &Workspace, document: &OpenDocument, params: &Json) -> 
     let key = last_word(&document.text[..span.start]);
     let range = EditorRanges::new(&document.text).of(span);
     let rules = workspace.policy.rules.for_file(&document.path);
-    let wanted = rules.vocabularies().filter(|vocabulary| {
+    let wanted = rules.context().rules_of_kind::<Vocabulary>().filter(|vocabulary| {
         vocabulary.is_token_key(key.as_bytes()) || starts_prefix(typed, vocabulary)
     });
     let items = wanted.flat_map(|vocabulary| {

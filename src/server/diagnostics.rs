@@ -8,17 +8,17 @@ use serde_json::{Value as Json, json};
 
 use super::document::{OpenDocument, uri_of};
 use super::position::{EditorRange, EditorRanges};
-use crate::engine::Workspace;
+use crate::engine::{Judged, Workspace};
 use crate::error::{Error, Result};
 use crate::escape;
-use crate::finding::{Finding, Severity, Subject};
+use crate::finding::Severity;
 use crate::input::{FileKind, decode};
 use crate::settings::CONFIG_NAME;
 
 /// Sending and drawing more would make each keystroke wait.
 const MOST_SHOWN: usize = 1000;
 
-pub fn check(workspace: &Workspace, document: &OpenDocument) -> Result<Vec<Finding>> {
+pub fn check(workspace: &Workspace, document: &OpenDocument) -> Result<Vec<Judged>> {
     let OpenDocument { path, text, .. } = document;
     let is_pinned = workspace.policy.pin_of(path).is_some();
     // An editor shows a compressed file's content, which would pass for a damaged stream.
@@ -34,7 +34,7 @@ pub fn check(workspace: &Workspace, document: &OpenDocument) -> Result<Vec<Findi
             .is_ok_and(|saved| saved != text.as_bytes() && decode(&saved) == *text)
     };
     if is_pinned && is_as_saved() {
-        findings.retain(|finding| !matches!(finding.subject, Subject::Setting));
+        findings.retain(|finding| finding.code.name != workspace.policy.rules.frozen_changed.name);
     }
     findings.truncate(MOST_SHOWN);
     Ok(findings)
@@ -46,12 +46,13 @@ pub fn of_document(document: &OpenDocument) -> Vec<Json> {
         .findings
         .iter()
         .flatten()
-        .map(|finding| of_finding(finding, ranges.of(finding.location.span())))
+        .map(|finding| of_finding(finding, ranges.of(finding.span.clone())))
         .collect()
 }
 
-pub fn of_finding(finding: &Finding, range: EditorRange) -> Json {
-    let mut diagnostic = diagnostic(range, finding.severity, &finding.message, finding.help());
+pub fn of_finding(finding: &Judged, range: EditorRange) -> Json {
+    let mut diagnostic =
+        diagnostic(range, finding.severity(), &finding.full_message(), &finding.help().words(None));
     diagnostic["code"] = finding.code.name.as_str().into();
     diagnostic
 }
@@ -64,7 +65,7 @@ pub fn of_error(root: &Path, error: &Error) -> (String, Json) {
     );
     let saved = std::fs::read(&location).unwrap_or_default();
     let range =
-        citation.map(|citation| EditorRanges::new(&decode(&saved)).of(citation.location.span()));
+        citation.map(|citation| EditorRanges::new(&decode(&saved)).of(citation.span.clone()));
     (
         uri_of(&location),
         diagnostic(range.unwrap_or_default(), Severity::Error, &error.cause, &error.remedy),

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 
 use super::position::{EditorPosition, EditorRange};
 use crate::disk::{Disk, with_slashes};
-use crate::finding::Finding;
+use crate::engine::Judged;
 use crate::location::Span;
 use crate::report::encode_path;
 
@@ -21,7 +21,7 @@ pub struct OpenDocument {
     pub text: String,
     pub version: Json,
     /// Absent until the text is checked.
-    pub findings: Option<Vec<Finding>>,
+    pub findings: Option<Vec<Judged>>,
     pub is_published: bool,
 }
 

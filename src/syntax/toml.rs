@@ -1,22 +1,36 @@
 //! TOML as a document.
 
 use toml::de::{DeTable, DeValue};
+use toml_parser::Source;
+use toml_parser::lexer::TokenKind;
 
 use super::builder::Builder;
 use super::{Document, Problem, SyntaxError};
 use crate::location::Span;
 
+/// The limit of the toml crate.
+const DEEPEST: usize = 80;
+
 pub fn parse(text: &str) -> Result<Document<'static>, SyntaxError> {
     let root = DeTable::parse(text).map_err(|error| {
+        let span = error.span().unwrap_or(0..0);
         let mut message = error.message().replace('\n', ", ");
-        if message.contains("recursion") {
-            message += " (TOML may nest 80 deep)";
+        if open_brackets(text.get(..span.start).unwrap_or_default()) >= DEEPEST {
+            message += &format!(" (TOML may nest {DEEPEST} deep)");
         }
-        SyntaxError { problem: Problem::Other(message), span: error.span().unwrap_or(0..0) }
+        SyntaxError { problem: Problem::Other(message), span }
     })?;
     let mut builder = Builder::default();
     add_table(&mut builder, root.get_ref(), root.span());
     Ok(builder.finish())
+}
+
+fn open_brackets(text: &str) -> usize {
+    Source::new(text).lex().fold(0, |open: usize, token| match token.kind() {
+        TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => open + 1,
+        TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => open.saturating_sub(1),
+        _ => open,
+    })
 }
 
 fn add_table(builder: &mut Builder, table: &DeTable, span: Span) {

@@ -108,7 +108,6 @@ fn remedies() -> Vec<Remedy> {
         (put("a.json", r#"{"reason": "RELAY_SLEPT"}"#), put("old.json", &fresh(0)));
     vec![
         edit(EMITTED, &put("a.json", &old(1)), "get a fresh", &put("a.json", &fresh(1))),
-        accept(EMITTED, &put("a.json", &old(1))),
         edit(
             WRITTEN,
             &put("a.py", &format!("d.{FIELD} = 1")),

@@ -1,4 +1,7 @@
 //! Decides what is new. Findings are counted by record content, across all that a change touches.
+//!
+//! `versions` reads the findings of each changed file on both sides, and `pairing` cancels those
+//! that are equal.
 
 mod pairing;
 mod versions;
@@ -7,17 +10,20 @@ use std::collections::{HashMap, HashSet};
 
 use foldhash::fast::RandomState;
 
-pub(super) use self::pairing::{Difference, Move, new_against_all, pair, subtract};
+pub(super) use self::pairing::{Difference, Move, Side, new_against_all, pair, subtract};
 use self::versions::{Reading, Versions};
 use super::counts::take_one;
 use super::scan::FileScan;
+use crate::digest::Digest;
 use crate::error::Result;
-use crate::finding::{Finding, Remainder, Subject, Waiver};
+use crate::finding::Finding;
 use crate::git::{Change, ObjectId, Objects};
 use crate::input::FileKind;
 use crate::policy::{Allows, Policy};
 use crate::rules::ScanKey;
-use crate::rules::retired::Remainders;
+use crate::rules::retired::StrippedSearch;
+
+pub(super) type Digests = HashSet<Digest, RandomState>;
 
 /// Blobs that are known to have no finding.
 pub(super) type CleanBlobs = HashSet<(ObjectId, ScanKey), RandomState>;
@@ -48,7 +54,7 @@ impl Comparer<'_> {
                 |id: Option<ObjectId>| id.filter(|id| !self.clean.contains(&(*id, rules.key())));
             let reading = Reading {
                 objects: self.objects,
-                before: FileScan { scanner: &rules.with_remainders(), path },
+                before: FileScan { scanner: &rules.in_base(), path },
                 after: FileScan { scanner: &rules, path },
                 counts_shared: self.counts_shared,
             };
@@ -64,42 +70,37 @@ impl Comparer<'_> {
         diffs: &[BaseChanges],
         gone: impl Iterator<Item = &'a Finding>,
     ) -> Result<Vec<Finding>> {
-        let mut originals: HashMap<Remainder, usize> = HashMap::new();
-        for finding in gone {
-            if let Subject::Evidence(remainder) = &finding.subject {
-                *originals.entry(**remainder).or_default() += 1;
-            }
+        let mut originals: HashMap<Digest, usize> = HashMap::new();
+        for digest in gone.filter_map(|finding| finding.digest_if_stripped()) {
+            *originals.entry(digest).or_default() += 1;
         }
-        let remainders: Remainders = originals.keys().copied().collect();
-        if remainders.is_empty() || !self.head_has_any(&diffs[0], &remainders)? {
+        let wanted: Digests = originals.keys().copied().collect();
+        if wanted.is_empty() || !self.head_has_any(&diffs[0], &wanted)? {
             return Ok(Vec::new());
         }
-        let new_against = |diff: &BaseChanges| {
-            Ok(self.subtract(self.search(&diff.changes, &remainders)?, diff).new)
-        };
-        let mut stripped = new_against_all(diffs.iter().map(new_against).collect::<Result<_>>()?);
+        let new_against =
+            |diff: &BaseChanges| Ok(self.subtract(self.search(&diff.changes, &wanted)?, diff).new);
+        let mut stripped =
+            self.new_against_all(diffs.iter().map(new_against).collect::<Result<_>>()?);
         // Each original accounts for one stripped record. More of them are fresh output.
-        stripped.retain(|finding| {
-            let Subject::Stripped(remainder) = &finding.subject else { return false };
-            take_one(&mut originals, &**remainder)
-        });
+        stripped.retain(|finding| take_one(&mut originals, &finding.digest()));
         Ok(stripped)
     }
 
     /// The search parses every record, and the head rarely has one that is stripped. Asking the
     /// head alone first spares parsing the bases.
-    fn head_has_any(&self, diff: &BaseChanges, remainders: &Remainders) -> Result<bool> {
+    fn head_has_any(&self, diff: &BaseChanges, wanted: &Digests) -> Result<bool> {
         let additions = diff.changes.iter().filter(|change| change.new.is_some()).map(|change| {
             // A log's earlier version says which records to skip.
             let old = change.old.filter(|_| FileKind::of(&change.path).is_log());
             Change { old, ..change.clone() }
         });
-        Ok(!self.search(&Vec::from_iter(additions), remainders)?.after.is_empty())
+        Ok(!self.search(&Vec::from_iter(additions), wanted)?.after.is_empty())
     }
 
-    fn search(&self, changes: &[Change], remainders: &Remainders) -> Result<Versions> {
+    fn search(&self, changes: &[Change], wanted: &Digests) -> Result<Versions> {
         self.read_all(changes, |change| {
-            let scanner = remainders.search_in(self.policy.rules.for_file(&change.path));
+            let scanner = StrippedSearch { file: self.policy.rules.for_file(&change.path), wanted };
             let scan = FileScan { scanner: &scanner, path: &change.path };
             Reading { objects: self.objects, before: scan, after: scan, counts_shared: false }
                 .versions(change.old, change.new)
@@ -117,17 +118,16 @@ impl Comparer<'_> {
             .map(Versions::join)
     }
 
-    fn subtract(
-        &self,
-        Versions { mut before, mut after, shared }: Versions,
-        diff: &BaseChanges,
-    ) -> Difference {
-        for (findings, allows) in [(&mut before, diff.allows), (&mut after, &self.policy.allows)] {
-            findings.iter_mut().for_each(|finding| {
-                finding.waiver = allows.waive(finding).then_some(Waiver::Allowed)
-            });
-        }
-        let mut difference = subtract(after, before);
+    /// Takes what is new against each base, and gives what is new against all of them.
+    pub fn new_against_all(&self, lists: Vec<Vec<Finding>>) -> Vec<Finding> {
+        new_against_all(lists, |finding| self.policy.allows.waive(finding))
+    }
+
+    fn subtract(&self, versions: Versions, diff: &BaseChanges) -> Difference {
+        let Versions { before, after, shared } = versions;
+        let after = Side::new(after, |finding| self.policy.allows.waive(finding));
+        let mut difference =
+            subtract(after, Side::new(before, |finding| diff.allows.waive(finding)));
         difference.existing += shared;
         difference
     }

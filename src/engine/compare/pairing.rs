@@ -8,79 +8,79 @@ use foldhash::fast::RandomState;
 
 use crate::digest::{Digest, combine, digest_bytes};
 use crate::engine::counts::take_one;
-use crate::finding::{Finding, Subject, Surroundings};
+use crate::finding::{Finding, Surroundings};
 
-/// Gives a finding the key by which one round pairs it. A finding with none sits the round out.
-type Key = fn(&Finding) -> Option<Digest>;
+/// The findings of the head or of a base.
+pub struct Side {
+    findings: Vec<Finding>,
+    /// For each finding, whether an `[[allow]]` of that side covers it.
+    is_allowed: Vec<bool>,
+}
 
-/// The keys of the head's side and of the base's in each round, the closest match first.
-const ROUNDS: [(Key, Key); 7] = [
-    // Sites in code are all equal, so those that look alike pair first.
-    (in_same_block, in_same_block),
-    (below_same_line, below_same_line),
-    (in_file_on_same_line, in_file_on_same_line),
-    (on_same_line, on_same_line),
+impl Side {
+    pub fn new(findings: Vec<Finding>, is_allowed: impl Fn(&Finding) -> bool) -> Self {
+        Self { is_allowed: findings.iter().map(is_allowed).collect(), findings }
+    }
+}
+
+/// Where a finding's partner may be.
+#[derive(Clone, Copy)]
+enum Within {
+    SameFile,
+    /// Both are under an `[[allow]]`, or neither is.
+    SameAllowance,
+    /// A record may move under an `[[allow]]`. One that moves out from under it is new.
+    AnyFileNotAllowed,
+}
+
+/// Picks the lines around a counted finding that must be equal for two to pair.
+type Look = fn(&Surroundings) -> Digest;
+
+/// Each round pairs some of the findings that are left, the closest matches first.
+const ROUNDS: [(Option<Look>, Within); 7] = [
+    // Counted findings are all equal, so those that look alike pair first.
+    (Some(|lines| lines.with_both_neighbours), Within::SameFile),
+    (Some(|lines| lines.with_line_above), Within::SameAllowance),
+    (Some(|lines| lines.line), Within::SameFile),
+    (Some(|lines| lines.line), Within::SameAllowance),
     // Records in the same file pair first, so that it is the copy elsewhere that is left over.
-    (in_file, in_file),
-    (with_waiver, with_waiver),
-    // A record may move into a waived path. One that moves out of it is new.
-    (anywhere, unless_waived),
+    (None, Within::SameFile),
+    (None, Within::SameAllowance),
+    (None, Within::AnyFileNotAllowed),
 ];
 
-fn surroundings(finding: &Finding) -> Option<&Surroundings> {
-    if let Subject::Code(surroundings) = &finding.subject { Some(surroundings) } else { None }
-}
-
-fn in_same_block(finding: &Finding) -> Option<Digest> {
-    Some(combine(surroundings(finding)?.with_both_neighbours, in_file(finding)?))
-}
-
-fn below_same_line(finding: &Finding) -> Option<Digest> {
-    Some(combine(surroundings(finding)?.with_line_above, with_waiver(finding)?))
-}
-
-fn in_file_on_same_line(finding: &Finding) -> Option<Digest> {
-    Some(combine(surroundings(finding)?.line, in_file(finding)?))
-}
-
-fn on_same_line(finding: &Finding) -> Option<Digest> {
-    Some(combine(surroundings(finding)?.line, with_waiver(finding)?))
-}
-
-fn in_file(finding: &Finding) -> Option<Digest> {
-    Some(combine(finding.identity, digest_bytes(&finding.path)))
-}
-
-fn with_waiver(finding: &Finding) -> Option<Digest> {
-    Some(combine(finding.identity, finding.waiver.is_some().into()))
-}
-
-fn anywhere(finding: &Finding) -> Option<Digest> {
-    Some(finding.identity)
-}
-
-fn unless_waived(finding: &Finding) -> Option<Digest> {
-    finding.waiver.is_none().then_some(finding.identity)
-}
-
-/// For each of `after`, its partner's position in `before`. The earliest pair first.
-pub fn pair(after: &[Finding], before: &[Finding]) -> Vec<Option<usize>> {
-    let mut partners = vec![None; after.len()];
-    let mut is_taken = vec![false; before.len()];
-    for (after_key, before_key) in ROUNDS {
+/// For each finding of `after`, its partner's position in `before`. The earliest pair first.
+pub fn pair(after: &Side, before: &Side) -> Vec<Option<usize>> {
+    let mut partners = vec![None; after.findings.len()];
+    let mut is_taken = vec![false; before.findings.len()];
+    for (look, within) in ROUNDS {
         if !partners.contains(&None) || !is_taken.contains(&false) {
             break;
         }
+        let key = |finding: &Finding, is_allowed: bool| {
+            let lines = match look {
+                Some(look) => look(&finding.details()?.surroundings?),
+                None => 0,
+            };
+            let place = match within {
+                Within::SameFile => digest_bytes(&finding.path),
+                Within::SameAllowance | Within::AnyFileNotAllowed => is_allowed.into(),
+            };
+            Some(combine(combine(finding.digest(), lines), place))
+        };
         let mut free: HashMap<Digest, Vec<usize>, RandomState> = HashMap::default();
-        for position in (0..before.len()).rev().filter(|position| !is_taken[*position]) {
-            if let Some(key) = before_key(&before[position]) {
+        for position in (0..is_taken.len()).rev().filter(|position| !is_taken[*position]) {
+            if let Some(key) = key(&before.findings[position], before.is_allowed[position]) {
                 free.entry(key).or_default().push(position);
             }
         }
-        for (partner, finding) in
-            partners.iter_mut().zip(after).filter(|(partner, _)| partner.is_none())
+        for (position, partner) in
+            partners.iter_mut().enumerate().filter(|(_, partner)| partner.is_none())
         {
-            *partner = after_key(finding).and_then(|key| free.get_mut(&key)?.pop());
+            let wants_allowed =
+                after.is_allowed[position] && !matches!(within, Within::AnyFileNotAllowed);
+            *partner = key(&after.findings[position], wants_allowed)
+                .and_then(|key| free.get_mut(&key)?.pop());
             if let Some(position) = *partner {
                 is_taken[position] = true;
             }
@@ -105,8 +105,9 @@ pub struct Difference {
     pub existing: usize,
 }
 
-pub fn subtract(mut after: Vec<Finding>, mut before: Vec<Finding>) -> Difference {
+pub fn subtract(after: Side, before: Side) -> Difference {
     let partners = pair(&after, &before);
+    let (mut after, mut before) = (after.findings, before.findings);
     let mut is_gone = vec![true; before.len()];
     let mut moves = Vec::new();
     for (finding, position) in
@@ -116,7 +117,7 @@ pub fn subtract(mut after: Vec<Finding>, mut before: Vec<Finding>) -> Difference
         let from = &before[position].path;
         if *from != finding.path {
             moves.push(Move {
-                identity: finding.identity,
+                identity: finding.digest(),
                 from: Arc::clone(from),
                 to: Arc::clone(&finding.path),
             });
@@ -136,29 +137,33 @@ fn keep(findings: &mut Vec<Finding>, mut flags: impl Iterator<Item = bool>) {
 ///
 /// The head may hold as many equal records as the base that has most. Where it has more,
 /// those that most bases lack are the new ones.
-pub fn new_against_all(mut lists: Vec<Vec<Finding>>) -> Vec<Finding> {
+pub fn new_against_all(
+    mut lists: Vec<Vec<Finding>>,
+    is_allowed: impl Fn(&Finding) -> bool,
+) -> Vec<Finding> {
     let others = lists.split_off(1.min(lists.len()));
     let mut new = lists.pop().unwrap_or_default();
     if others.is_empty() {
         return new;
     }
     let places: Vec<HashSet<_>> =
-        others.iter().map(|list| list.iter().map(Finding::place).collect()).collect();
+        others.iter().map(|list| list.iter().map(Finding::sort_key).collect()).collect();
     new.sort_by_cached_key(|finding| {
-        Reverse(places.iter().filter(|places| places.contains(&finding.place())).count())
+        Reverse(places.iter().filter(|places| places.contains(&finding.sort_key())).count())
     });
+    let key = |finding: &Finding| (finding.digest(), is_allowed(finding));
     for list in &others {
         let mut surplus: HashMap<_, usize, RandomState> = HashMap::default();
-        list.iter().for_each(|finding| *surplus.entry(with_waiver(finding)).or_default() += 1);
-        new.retain(|finding| take_one(&mut surplus, &with_waiver(finding)));
+        list.iter().for_each(|finding| *surplus.entry(key(finding)).or_default() += 1);
+        new.retain(|finding| take_one(&mut surplus, &key(finding)));
     }
     new
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Finding, new_against_all, subtract};
-    use crate::finding::Waiver;
+    use super::{Finding, Side, new_against_all, subtract};
+    use crate::finding::Violation;
     use crate::policy::Policy;
 
     /// Each word is a record's number after its file's name. The file `w` is waived.
@@ -166,13 +171,14 @@ mod tests {
         let code = Policy::built_in().unwrap().rules.unreadable;
         let finding = |word: &str| {
             let (path, record) = word.split_at(1);
-            let waiver = (path == "w").then_some(Waiver::Allowed);
-            Finding {
-                waiver,
-                ..Finding::new(&code, path.as_bytes().into(), word.into(), record.parse().unwrap())
-            }
+            let violation = Violation::new(&code, 0..0, b"", record.parse().unwrap(), word);
+            Finding::on_whole_file(violation, path.as_bytes())
         };
         words.split_whitespace().map(finding).collect()
+    }
+
+    fn side(words: &str) -> Side {
+        Side::new(findings(words), |finding| *finding.path == *b"w")
     }
 
     fn words(findings: &[Finding]) -> String {
@@ -190,7 +196,7 @@ mod tests {
             ("w1", "a1", "a1", "w1", 0),
             ("a1", "w1 b1", "w1", "", 1),
         ] {
-            let difference = subtract(findings(after), findings(before));
+            let difference = subtract(side(after), side(before));
             let found = (words(&difference.new), words(&difference.gone), difference.moves.len());
             assert_eq!(found, (new.to_owned(), gone.to_owned(), moves), "{before} to {after}");
         }
@@ -201,7 +207,10 @@ mod tests {
         for (first, second, new) in
             [("a1", "", ""), ("a1", "b2", ""), ("a1", "b1", "a1"), ("a1 c1", "c1", "c1")]
         {
-            assert_eq!(words(&new_against_all(vec![findings(first), findings(second)])), new);
+            assert_eq!(
+                words(&new_against_all(vec![findings(first), findings(second)], |_| false)),
+                new
+            );
         }
     }
 }

@@ -5,25 +5,26 @@ use std::sync::Arc;
 
 use super::{Base, Gate};
 use crate::digest::{combine, digest_bytes};
-use crate::engine::accepted::waive_new;
 use crate::engine::audit::survey;
 use crate::engine::compare::new_against_all;
+use crate::engine::judge::baseline::waive_new;
+use crate::engine::judge::{Judge, Judged, Waiver};
 use crate::engine::pins::Breach;
 use crate::error::{ErrorKind, Result};
-use crate::finding::{Finding, Severity, Subject, Waiver};
+use crate::finding::{Finding, Identity, Severity, Violation};
 use crate::policy::{BASELINE_NAME, Baseline, Policy};
 use crate::settings::Origin;
 
 impl Gate<'_> {
     /// `shown` is the verdict under the head's policy.
-    pub(super) fn loosened(&self, shown: &[Finding], breaches: &[Breach]) -> Result<Vec<Finding>> {
+    pub(super) fn loosened(&self, shown: &[Judged], breaches: &[Breach]) -> Result<Vec<Judged>> {
         // If any base has the head's policy, it is not this change that brings it.
         let earlier: Option<Vec<_>> = self.bases.iter().map(|base| base.policy.as_ref()).collect();
         let Some(earlier) = earlier else { return Ok(Vec::new()) };
         let hidden = self.bases.iter().map(|base| self.hidden(base, shown, breaches));
-        let hidden = new_against_all(hidden.collect::<Result<_>>()?);
-        let accepted = shown.iter().filter(|finding| finding.waiver == Some(Waiver::Accepted));
-        let accepted: HashSet<_> = accepted.map(spot).collect();
+        let hidden = new_against_all(hidden.collect::<Result<_>>()?, |_| false);
+        let accepted = shown.iter().filter(|finding| finding.waiver() == Some(Waiver::Accepted));
+        let accepted: HashSet<_> = accepted.map(|finding| spot(finding)).collect();
         let mut loosened: Vec<_> = hidden
             .into_iter()
             .map(|finding| {
@@ -31,12 +32,12 @@ impl Gate<'_> {
                 self.as_loosened(earlier[0], finding, is_accepted)
             })
             .collect();
-        loosened.retain(|finding| finding.severity != Severity::Off);
+        loosened.retain(|finding| finding.severity() != Severity::Off);
         Ok(loosened)
     }
 
     /// What the change would have shown under a base's policy, and does not under its own.
-    fn hidden(&self, base: &Base, shown: &[Finding], breaches: &[Breach]) -> Result<Vec<Finding>> {
+    fn hidden(&self, base: &Base, shown: &[Judged], breaches: &[Breach]) -> Result<Vec<Finding>> {
         let earlier = self.policy_of(base);
         let mut strict = self.verdict(earlier, &breaches_under(earlier, breaches))?.findings;
         // Naming such a file under `rules` is the remedy, and hides nothing.
@@ -50,21 +51,22 @@ impl Gate<'_> {
             };
             waive_new(&baseline, &mut strict, || survey(self.head, earlier))?;
         }
-        let shown = shown.iter().filter(|finding| finding.waiver.is_none());
-        let shown: HashMap<_, _> = shown.map(|finding| (spot(finding), finding.severity)).collect();
-        let is_hidden = |finding: &Finding| match shown.get(&spot(finding)) {
+        let shown = shown.iter().filter(|finding| finding.waiver().is_none());
+        let shown: HashMap<_, _> =
+            shown.map(|finding| (spot(finding), finding.severity())).collect();
+        let is_hidden = |finding: &Judged| match shown.get(&spot(finding)) {
             // A lowered error is in plain sight, and only matters where loosening must fail.
             Some(severity) => {
-                *severity < finding.severity && earlier.rules.loosened.severity == Severity::Error
+                *severity < finding.severity() && earlier.rules.loosened.severity == Severity::Error
             }
             None => true,
         };
-        strict.retain(|finding| finding.waiver.is_none() && is_hidden(finding));
-        Ok(strict)
+        strict.retain(|finding| finding.waiver().is_none() && is_hidden(finding));
+        Ok(strict.into_iter().map(Judged::into_finding).collect())
     }
 
     /// Only the base's configuration has a say on this finding.
-    fn as_loosened(&self, earlier: &Policy, hidden: Finding, is_accepted: bool) -> Finding {
+    fn as_loosened(&self, earlier: &Policy, hidden: Finding, is_accepted: bool) -> Judged {
         let citation = hiding_setting(self.policy, &hidden)
             .filter(|_| !is_accepted)
             .map(|origin| origin.cite("hides it"));
@@ -75,27 +77,23 @@ impl Gate<'_> {
         };
         let message = format!(
             "this change hides its own new {} ({}) {setting}",
-            hidden.code.name, hidden.message
+            hidden.code.name,
+            hidden.full_message()
         );
         let code = &earlier.rules.loosened;
-        let identity = combine(hidden.identity, digest_bytes(code.name.as_bytes()));
-        let mut loosened = Finding {
-            // Hiding a warning is no worse than the warning.
-            severity: code.severity.min(hidden.severity),
-            location: hidden.location,
-            pointer: hidden.pointer,
-            citation: citation.map(Box::new),
-            subject: Subject::Setting,
-            ..Finding::new(code, hidden.path, message.into(), identity)
-        };
-        loosened.waiver = earlier.allows.waive(&loosened).then_some(Waiver::Allowed);
-        loosened
+        let mut violation = Violation::new(code, hidden.span.clone(), b"", 0, message);
+        violation.identity =
+            Identity::Record(combine(hidden.digest(), digest_bytes(code.name.as_bytes())));
+        violation.pointer = hidden.pointer.clone();
+        violation.details_mut().citation = citation.map(Box::new);
+        let severity = hidden.code.severity;
+        Judge::new(earlier, &[]).judge_loosened(Finding { violation, ..hidden }, severity)
     }
 }
 
 /// The same under two policies. The identity is not, as a rule's settings say what its record is.
 fn spot(finding: &Finding) -> (&[u8], usize, u32, &str) {
-    let (path, line, column, code, _) = finding.place();
+    let (path, line, column, code, _) = finding.sort_key();
     (path, line, column, code)
 }
 
@@ -107,12 +105,12 @@ fn breaches_under(earlier: &Policy, breaches: &[Breach]) -> Vec<Breach> {
         .cloned()
         .collect();
     for Breach { finding, .. } in &mut breaches {
-        let code = if finding.is_unread() {
+        let code = if finding.unread().is_some() {
             &earlier.rules.unreadable
         } else {
             &earlier.rules.frozen_changed
         };
-        (finding.code, finding.severity) = (Arc::clone(code), code.severity);
+        finding.violation.code = Arc::clone(code);
     }
     breaches
 }
@@ -122,13 +120,13 @@ fn hiding_setting<'a>(policy: &'a Policy, finding: &Finding) -> Option<&'a Origi
         .rules
         .codes
         .iter()
-        .any(|code| code.name == finding.code.name && code.severity < finding.severity);
+        .any(|code| code.name == finding.code.name && code.severity < finding.code.severity);
     let exclusion = policy.scope.exclusion_origin(&finding.path);
     let severity = || policy.severity_origin(&finding.code).filter(|_| is_lowered);
     let allow =
         || policy.allows.waiving(finding).next().map(|position| policy.allows.origin(position));
     let pin =
         || policy.pin_of(&finding.path).filter(|pin| pin.covers(finding)).map(|pin| &pin.origin);
-    let rule = || policy.rules.leniency(finding.code.rule(), &finding.path);
+    let rule = || policy.rules.with_id(finding.code.rule())?.info().lenient_setting(&finding.path);
     exclusion.or_else(severity).or_else(allow).or_else(pin).or_else(rule)
 }

@@ -1,20 +1,24 @@
 //! The hooks and the pull-request gate: the new findings of a head against its bases.
+//!
+//! `pins` works out which pins the change must keep. `loosened` checks the change again under the
+//! base's settings, to show what it hides with its own.
 
 mod loosened;
 mod pins;
 
 use std::collections::HashSet;
 
-use super::accepted::waive_new;
 use super::audit::survey;
-use super::compare::{BaseChanges, CleanBlobs, Comparer, new_against_all};
-use super::judge::Judge;
-use super::outcome::{Landing, Mode, Outcome};
+use super::compare::{BaseChanges, CleanBlobs, Comparer};
+use super::judge::baseline::waive_new;
+use super::judge::{Judge, Judged};
+use super::outcome::{Mode, Outcome};
 use super::pins::Breach;
 use crate::error::Result;
-use crate::finding::{Finding, sort_by_place};
+use crate::finding::Landing;
 use crate::git::{Change, ObjectId, Repo, Snapshot};
 use crate::policy::{BASELINE_NAME, Baseline, Overrides, Policy};
+use crate::rules::vocabulary::Vocabulary;
 
 /// With no base, everything is new.
 pub fn gate(
@@ -44,7 +48,7 @@ pub fn gate(
         waive_new(&Baseline::read(head)?, &mut findings, || survey(head, &policy))?;
     }
     findings.extend(gate.loosened(&findings, &breaches)?);
-    sort_by_place(&mut findings);
+    findings.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
     Ok(Outcome { existing, ..Outcome::new(Mode::Change(landing), findings, files) })
 }
 
@@ -81,14 +85,16 @@ impl<'a> Base<'a> {
         let may_differ = changes.iter().any(|change| head_policy.depends_on(&change.path));
         let mut policy = may_differ.then(|| Policy::read_base(&snapshot, overrides)).transpose()?;
         // Declaring a member is how a closed set is meant to grow, so it loosens nothing.
-        policy.iter_mut().for_each(|policy| policy.rules.adopt_members(&head_policy.rules));
+        policy.iter_mut().for_each(|policy| {
+            Vocabulary::adopt_later_members(&mut policy.rules, &head_policy.rules)
+        });
         Ok(Self { commit: Some(commit), snapshot, changes, policy })
     }
 }
 
 /// What a change brings in under one policy.
 struct Verdict {
-    findings: Vec<Finding>,
+    findings: Vec<Judged>,
     files: usize,
     existing: usize,
 }
@@ -124,8 +130,8 @@ impl Gate<'_> {
             differences = compare(&self.diffs(policy, &lapsed))?;
         }
         let in_changed_files = differences[0].existing + differences[0].new.len();
-        let mut new =
-            new_against_all(differences.into_iter().map(|difference| difference.new).collect());
+        let mut new = comparer
+            .new_against_all(differences.into_iter().map(|difference| difference.new).collect());
         let existing = in_changed_files - new.len();
         new.extend(stripped);
         let files = diffs[0].changes.iter().filter(|change| change.new.is_some()).count();

@@ -54,12 +54,14 @@ impl Gate<'_> {
             .for_each(|pin| *added.entry(pin.checksum).or_default() += 1);
         // The same checksum at a new path is the pin moving with its file. It is verified there.
         let mut has_moved = |pin: &Pin| take_one(&mut added, &pin.checksum);
-        let was_removed = |pin: &Pin| forks.iter().any(|(side, fork)| has_removed(side, fork, pin));
+        let was_removed = |pin: &Pin| {
+            forks.iter().any(|(sides, fork)| sides.iter().any(|side| has_removed(side, fork, pin)))
+        };
         Ok(dropped.into_iter().filter(|pin| was_removed(pin) || has_moved(pin)).collect())
     }
 
-    /// For a merge, each parent's policy with that of a commit where it parted from another parent.
-    fn forks(&self) -> Result<Vec<(&Policy, Policy)>> {
+    /// For a merge, the policies of each two parents, with that of each commit where they parted.
+    fn forks(&self) -> Result<Vec<([&Policy; 2], Policy)>> {
         let mut graph = self.repo.graph()?;
         let sides: Vec<_> = self
             .bases
@@ -67,11 +69,14 @@ impl Gate<'_> {
             .filter_map(|base| Some((base.commit?, self.policy_of(base))))
             .collect();
         let mut forks = Vec::new();
-        for (commit, policy) in &sides {
-            for (other, _) in sides.iter().filter(|(other, _)| other != commit) {
+        for (position, (commit, policy)) in sides.iter().enumerate() {
+            for (other, other_policy) in &sides[..position] {
                 for fork in graph.merge_bases(*commit, *other)? {
                     let snapshot = Snapshot::of_commit(self.head.objects, fork)?;
-                    forks.push((*policy, Policy::read_base(&snapshot, self.overrides)?));
+                    forks.push((
+                        [*policy, *other_policy],
+                        Policy::read_base(&snapshot, self.overrides)?,
+                    ));
                 }
             }
         }

@@ -1,19 +1,22 @@
-//! Which of history's findings still stand at the tip, and under which waivers.
+//! Works out which of history's findings still stand at the tip, and has them judged there.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::lineage::{Fate, trace};
 use super::steps::{CommitChanges, holding};
-use crate::digest::Digest;
-use crate::engine::accepted::{are_at_listed_paths, is_listed, waive_new};
 use crate::engine::audit::{Listing, survey};
-use crate::engine::compare::pair;
-use crate::engine::judge::Judge;
+use crate::engine::compare::{Digests, Side, pair};
+use crate::engine::judge::baseline::{waive_gone, waive_new};
+use crate::engine::judge::{Judge, Judged};
 use crate::error::Result;
-use crate::finding::{Finding, Severity, Subject, Waiver, sort_by_place};
-use crate::git::{ObjectId, Snapshot};
+use crate::finding::{Finding, Severity, sort_by_place};
+use crate::git::{Introduction, ObjectId, Snapshot};
 use crate::policy::{Baseline, Policy};
-use crate::rules::retired::Remainders;
+use crate::rules::retired::StrippedSearch;
+
+/// A finding, and the commit that brought it in.
+type Dated = (Finding, Arc<Introduction>);
 
 /// The findings that the steps brought in, oldest first. `steps` come parents first.
 pub(super) fn date_and_judge(
@@ -22,32 +25,34 @@ pub(super) fn date_and_judge(
     tip: &Snapshot,
     policy: &Policy,
     baseline: &Baseline,
-) -> Result<Vec<Finding>> {
-    let with_findings =
-        steps.iter().filter(|step| !step.new.is_empty() || !step.stripped.is_empty());
-    let positions: HashMap<_, _> =
-        with_findings.map(|step| step.commit.to_string()).zip(0..).collect();
-    let stripped: Vec<_> =
-        steps.iter_mut().flat_map(|step| std::mem::take(&mut step.stripped)).collect();
-    let mut findings = offences(steps, tip_id, tip, policy, baseline)?;
-    findings.extend(with_stripped_state(stripped, tip, policy)?);
-    findings.retain(|finding| finding.severity != Severity::Off);
+) -> Result<Vec<Judged>> {
+    let commits = steps.iter().filter_map(|step| Some(step.introduction.as_ref()?.commit.clone()));
+    let positions: HashMap<_, _> = commits.zip(0..).collect();
+    let mut stripped = Vec::new();
+    for step in &mut steps {
+        stripped.extend(dated(std::mem::take(&mut step.stripped), step.introduction.clone()));
+    }
+    let mut findings = judge_new(steps, tip_id, tip, policy, baseline)?;
+    findings.extend(judge_stripped(stripped, tip, policy)?);
+    findings.retain(|finding| finding.severity() != Severity::Off);
     findings.sort_by_cached_key(|finding| {
-        finding
-            .introduction
-            .as_ref()
-            .map(|introduction| (introduction.seconds, positions[&introduction.commit]))
+        let introduction = finding.introduction()?;
+        Some((introduction.seconds, positions[&introduction.commit]))
     });
     Ok(findings)
 }
 
-fn offences(
+fn dated(findings: Vec<Finding>, by: Option<Arc<Introduction>>) -> impl Iterator<Item = Dated> {
+    findings.into_iter().zip(by.into_iter().cycle())
+}
+
+fn judge_new(
     steps: Vec<CommitChanges>,
     tip_id: ObjectId,
     tip: &Snapshot,
     policy: &Policy,
     baseline: &Baseline,
-) -> Result<Vec<Finding>> {
+) -> Result<Vec<Judged>> {
     if steps.iter().all(|step| step.new.is_empty()) {
         return Ok(Vec::new());
     }
@@ -57,37 +62,25 @@ fn offences(
     sort_by_place(&mut at_tip);
     let fates = trace(&steps, tip_id, &at_tip);
 
-    let judge = Judge::new(policy, &listing.breaches);
-    let mut introduced: Vec<_> = steps.into_iter().flat_map(|step| step.new).zip(fates).collect();
+    let introduced = steps.into_iter().flat_map(|step| dated(step.new, step.introduction));
+    let mut introduced: Vec<_> = introduced.zip(fates).collect();
     // A record that was cherry-picked to the same path on two branches is one finding.
     let kept = introduced.iter().filter(|(_, fate)| *fate != Fate::Merged);
-    let kept: HashSet<_> = kept.map(|(finding, _)| holding(finding)).collect();
-    introduced.retain(|(finding, fate)| *fate != Fate::Merged || !kept.contains(&holding(finding)));
+    let kept: HashSet<_> = kept.map(|((finding, _), _)| holding(finding)).collect();
+    introduced
+        .retain(|((finding, _), fate)| *fate != Fate::Merged || !kept.contains(&holding(finding)));
 
-    let standing =
-        |fate: &Fate| if let Fate::Live(position) = fate { Some(&at_tip[*position]) } else { None };
+    let judge = Judge::new(policy, &listing.breaches);
+    let standing = |fate: &Fate| if let Fate::Live(at) = fate { Some(&at_tip[*at]) } else { None };
     let live = introduced.iter().filter_map(|(_, fate)| standing(fate));
-    let mut live: Vec<_> =
-        live.map(|finding| Finding { waiver: judge.waiver(finding), ..finding.clone() }).collect();
+    let mut live: Vec<_> = live.map(|finding| judge.judge_one(finding.clone())).collect();
     waive_new(baseline, &mut live, || survey(tip, policy))?;
-    let still_held: HashSet<_> = live.iter().map(|finding| finding.identity).collect();
-    let mut live = live.into_iter();
-    let judged = introduced.into_iter().map(|(finding, fate)| {
-        let mut finding = judged(finding, standing(&fate), &judge);
-        if finding.is_live {
-            finding.waiver = live.next().and_then(|at_tip| at_tip.waiver);
-        } else if was_accepted(&finding, baseline, &still_held) {
-            finding.waiver = Some(Waiver::Accepted);
-        }
-        finding
-    });
-    Ok(judged.collect())
-}
-
-/// A record that is gone was an accepted one, unless it was a copy of one that stands.
-fn was_accepted(gone: &Finding, baseline: &Baseline, still_held: &HashSet<Digest>) -> bool {
-    let is_at_listed_path = || are_at_listed_paths(baseline, std::slice::from_ref(gone));
-    is_listed(baseline, gone) && (!still_held.contains(&gone.identity) || is_at_listed_path())
+    let mut live = live.iter();
+    let mut judged = Vec::from_iter(introduced.into_iter().map(|((finding, by), fate)| {
+        judge.judge_in_history(finding, by, standing(&fate).and_then(|_| live.next()))
+    }));
+    waive_gone(baseline, &mut judged);
+    Ok(judged)
 }
 
 /// Only these files can hold, at the tip, a finding that the steps brought in.
@@ -104,46 +97,30 @@ fn paths_given_findings(steps: &[CommitChanges]) -> HashSet<&[u8]> {
 }
 
 /// A stripped record is live until it is removed or its original is back.
-fn with_stripped_state(
-    mut stripped: Vec<Finding>,
-    tip: &Snapshot,
-    policy: &Policy,
-) -> Result<Vec<Finding>> {
+fn judge_stripped(stripped: Vec<Dated>, tip: &Snapshot, policy: &Policy) -> Result<Vec<Judged>> {
     if stripped.is_empty() {
-        return Ok(stripped);
+        return Ok(Vec::new());
     }
-    let remainder = |finding: &Finding| match &finding.subject {
-        Subject::Evidence(remainder) | Subject::Stripped(remainder) => Some(**remainder),
-        _ => None,
-    };
     let listing = Listing::of(tip, policy, &|_| true)?;
-    let originals = listing.scan(|path| policy.rules.for_file(path).with_remainders())?;
-    let restored: HashSet<_> = originals.iter().filter_map(remainder).collect();
-    let wanted: Remainders = stripped
-        .iter()
-        .filter_map(remainder)
-        .filter(|remainder| !restored.contains(remainder))
-        .collect();
+    let mut wanted: Digests = stripped.iter().map(|(finding, _)| finding.digest()).collect();
+    let originals = listing.scan(|path| policy.rules.for_file(path).in_base())?;
+    for restored in originals.iter().filter_map(|original| original.digest_if_stripped()) {
+        wanted.remove(&restored);
+    }
     let mut at_tip = Vec::new();
     if !wanted.is_empty() {
-        at_tip = listing.scan(|path| wanted.search_in(policy.rules.for_file(path)))?;
+        at_tip = listing
+            .scan(|path| StrippedSearch { file: policy.rules.for_file(path), wanted: &wanted })?;
         sort_by_place(&mut at_tip);
     }
     // Of equal records, the last to come is the one that stands.
-    stripped.reverse();
-    let partners = pair(&stripped, &at_tip);
+    let latest_first = stripped.iter().rev().map(|(finding, _)| finding.clone()).collect();
+    let partners = pair(&Side::new(latest_first, |_| false), &Side::new(at_tip.clone(), |_| false));
     let judge = Judge::new(policy, &listing.breaches);
-    let states = stripped.into_iter().zip(partners).rev();
-    Ok(states
-        .map(|(finding, partner)| {
-            judged(finding, partner.map(|position| &at_tip[position]), &judge)
-        })
-        .collect())
-}
-
-/// A live finding is waived or not where it stands now.
-fn judged(mut finding: Finding, at_tip: Option<&Finding>, judge: &Judge) -> Finding {
-    finding.is_live = at_tip.is_some();
-    finding.waiver = judge.waiver(at_tip.unwrap_or(&finding));
-    finding
+    let judged =
+        stripped.into_iter().zip(partners.into_iter().rev()).map(|((finding, by), partner)| {
+            let standing = partner.map(|position| judge.judge_one(at_tip[position].clone()));
+            judge.judge_in_history(finding, by, standing.as_ref())
+        });
+    Ok(judged.collect())
 }

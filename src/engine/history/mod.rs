@@ -1,4 +1,7 @@
 //! `audit --history`: compares every commit with its parents, and dates each finding.
+//!
+//! `steps` lists what each commit brought in, moved and removed. `lineage` follows those records to
+//! the latest commit, the tip, and `liveness` judges them there.
 
 mod lineage;
 mod liveness;
@@ -16,11 +19,11 @@ use crate::policy::{Baseline, Policy};
 pub fn history(
     repo: &Repo,
     range: &CommitRange,
+    tip: &Snapshot,
     policy: &Policy,
     progress: &ProgressBar,
 ) -> Result<Outcome> {
-    let tip = Snapshot::of_commit(&repo.objects, range.tips[0])?;
-    let baseline = Baseline::read(&tip)?;
+    let baseline = Baseline::read(tip)?;
     let mut graph = repo.graph()?;
     let mut hidden = graph.reachable(&range.hidden)?;
     let commits = graph.walk(&range.tips, &mut hidden)?;
@@ -28,7 +31,7 @@ pub fn history(
         CommitComparer { objects: &repo.objects, graph: &graph, policy, progress }.of(&commits)?;
 
     let files = steps.iter().map(|step| step.files).sum();
-    let findings = liveness::date_and_judge(steps, range.tips[0], &tip, policy, &baseline)?;
+    let findings = liveness::date_and_judge(steps, range.tips[0], tip, policy, &baseline)?;
     let mut outcome = Outcome::new(Mode::History { commits: commits.len() }, findings, files);
     if commits.iter().any(|commit| graph.is_cut_at(*commit)) {
         outcome.notes.push(Note::new(

@@ -8,13 +8,11 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::digest::Digest;
-use crate::engine::compare::{
-    BaseChanges, CleanBlobs, Comparer, Difference, Move, new_against_all,
-};
+use crate::engine::compare::{BaseChanges, CleanBlobs, Comparer, Difference, Move};
 use crate::engine::scan::FileScan;
 use crate::error::Result;
 use crate::finding::{Finding, sort_by_place};
-use crate::git::{Change, Graph, ObjectId, Objects, Snapshot};
+use crate::git::{Change, Graph, Introduction, ObjectId, Objects, Snapshot};
 use crate::policy::Policy;
 use crate::rules::FileCheck;
 
@@ -22,7 +20,7 @@ use crate::rules::FileCheck;
 pub(super) type Holding = (Digest, Arc<[u8]>);
 
 pub(super) fn holding(finding: &Finding) -> Holding {
-    (finding.identity, Arc::clone(&finding.path))
+    (finding.digest(), Arc::clone(&finding.path))
 }
 
 /// What one commit did.
@@ -31,6 +29,8 @@ pub(super) struct CommitChanges {
     /// The findings that it brought in, in the order of their places.
     pub new: Vec<Finding>,
     pub stripped: Vec<Finding>,
+    /// Read only if the commit brought a finding in.
+    pub introduction: Option<Arc<Introduction>>,
     /// Its first parent, and the others where a finding may have come from them.
     pub parents: Vec<ParentChange>,
     /// How many versions of files it added.
@@ -151,26 +151,27 @@ impl<'a> CommitComparer<'a> {
         }
         let differences =
             diffs.iter().map(|diff| comparer.difference(diff)).collect::<Result<Vec<_>>>()?;
-        let mut stripped = comparer
+        let stripped = comparer
             .stripped(&diffs, differences.iter().flat_map(|difference| &difference.gone))?;
-        let (mut new, parents) = split(differences, parents);
+        let (mut new, parents) = split(comparer, differences, parents);
         sort_by_place(&mut new);
-        if !new.is_empty() || !stripped.is_empty() {
-            let introduction = Arc::new(self.objects.introduction(commit)?);
-            new.iter_mut()
-                .chain(&mut stripped)
-                .for_each(|finding| finding.introduction = Some(Arc::clone(&introduction)));
-        }
+        let brought_any = !new.is_empty() || !stripped.is_empty();
+        let introduction =
+            brought_any.then(|| self.objects.introduction(commit)).transpose()?.map(Arc::new);
         let files = if diffs.len() == 1 { added } else { own_files(&diffs) };
-        Ok(CommitChanges { commit, new, stripped, parents, files })
+        Ok(CommitChanges { commit, new, stripped, introduction, parents, files })
     }
 }
 
 /// Sets the commit's own new findings apart from what it did with those of each parent.
-fn split(differences: Vec<Difference>, parents: &[ObjectId]) -> (Vec<Finding>, Vec<ParentChange>) {
+fn split(
+    comparer: &Comparer,
+    differences: Vec<Difference>,
+    parents: &[ObjectId],
+) -> (Vec<Finding>, Vec<ParentChange>) {
     // Only what the first parent lacks is traced into the others. The rest would take quadratic
     // memory.
-    let traced: HashSet<_> = differences[0].new.iter().map(|finding| finding.identity).collect();
+    let traced: HashSet<_> = differences[0].new.iter().map(|finding| finding.digest()).collect();
     let mut changes = Vec::new();
     let mut lists = Vec::new();
     for (position, Difference { new, gone, mut moves, .. }) in differences.into_iter().enumerate() {
@@ -188,7 +189,7 @@ fn split(differences: Vec<Difference>, parents: &[ObjectId]) -> (Vec<Finding>, V
         }));
         lists.push(new);
     }
-    let mut new = new_against_all(lists);
+    let mut new = comparer.new_against_all(lists);
     new.shrink_to_fit();
     (new, changes)
 }

@@ -1,76 +1,51 @@
 //! Finds records that have a retired field.
 
-use bstr::ByteSlice;
-
+use super::Retired;
 use super::conditions::WhenCache;
 use super::describing::DescribingMaps;
-use super::stripped::RemainderDigests;
-use super::{Field, Retired};
-use crate::finding::{Severity, Subject};
-use crate::rules::traversal::{Cursor, Sink};
-use crate::rules::{FileRules, Violation};
-use crate::syntax::Value;
+use crate::finding::Severity;
+use crate::rules::rule::FileContext;
+use crate::rules::traversal::{Checker, Cursor, Sink, Visit, violation_on};
+use crate::syntax::Digester;
 
-#[derive(Default)]
-pub struct State {
-    remainders: RemainderDigests,
+pub(super) struct RetiredChecker<'a> {
+    rule: &'a Retired,
+    file: FileContext<'a>,
     maps: DescribingMaps,
     when: WhenCache,
+    /// Digests records as they would be without the field. It is made when first needed.
+    without_field: Option<Digester>,
 }
 
-pub struct Check<'a, 'doc> {
-    pub file: &'a FileRules<'a>,
-    pub cursor: &'a Cursor<'doc>,
-    pub state: &'a mut State,
-    pub sink: &'a mut Sink,
-}
-
-impl<'doc> Check<'_, 'doc> {
-    pub fn member(&mut self, key: Value<'doc>, value: Value<'doc>) {
-        let Some(holder) = self.cursor.container() else { return };
-        let name = key.text().unwrap_or_default();
-        let (cursor, file) = (self.cursor, self.file);
-        for (position, rule) in file.retired() {
-            if let Some(field) = rule.field(&name)
-                && !self.is_prose(rule)
-                && rule.conditions.hold(cursor, value, position, &mut self.state.when)
-                && (rule.conditions.names_container()
-                    || !self.state.maps.describes(cursor, position, rule, value))
-            {
-                self.report(position, rule, field, holder, key);
-            }
-        }
+impl<'a> RetiredChecker<'a> {
+    pub fn new(rule: &'a Retired, file: FileContext<'a>) -> Self {
+        let (maps, when) = Default::default();
+        Self { rule, file, maps, when, without_field: None }
     }
+}
 
-    /// A key with no quotes is output only with the rule's marker on its line, outside inline code.
-    fn is_prose(&self, rule: &Retired) -> bool {
-        let Some(line) = self.cursor.fragment.and_then(|fragment| fragment.bare_line) else {
-            return false;
+impl Checker for RetiredChecker<'_> {
+    fn visit<'doc>(&mut self, visit: Visit<'doc, '_>, cursor: &Cursor<'doc>, sink: &mut Sink) {
+        let (Visit::Member { key, value }, Some(holder)) = (visit, cursor.container()) else {
+            return;
         };
-        let mut plain = line.split_str("`").step_by(2);
-        !rule
-            .value_marker
-            .as_ref()
-            .is_some_and(|marker| plain.any(|part| part.contains_str(&marker.value)))
-    }
-
-    fn report(
-        &mut self,
-        position: usize,
-        rule: &Retired,
-        field: &Field,
-        holder: Value<'doc>,
-        key: Value<'doc>,
-    ) {
-        let record = self.cursor.owner_under(&rule.wrappers).unwrap_or(holder);
-        let mut found =
-            Violation::on(&rule.emitted, key, self.cursor.digest(record), field.message.clone());
-        found.advice = field.advice.clone();
-        let is_evidence = rule.stripped.severity != Severity::Off && self.cursor.fragment.is_none();
-        if self.file.keeps_remainders && is_evidence {
-            let remainder = self.state.remainders.of(self.file, position, record, self.cursor);
-            found.subject = Subject::Evidence(Box::new(remainder));
+        let rule = self.rule;
+        let Some(field) = key.text().and_then(|name| rule.field(&name)) else { return };
+        if !rule.conditions.hold(cursor, value, &mut self.when)
+            || !rule.conditions.names_container() && self.maps.describes(cursor, rule, value)
+        {
+            return;
         }
-        self.sink.report(self.cursor, &[], found);
+        let record = cursor.owner_under(&rule.wrappers).unwrap_or(holder);
+        let mut found =
+            violation_on(key, &rule.emitted, cursor.digest(record), field.message.clone());
+        found.own_help = field.help.clone();
+        let is_evidence = rule.stripped.severity != Severity::Off && cursor.fragment.is_none();
+        if self.file.is_in_base && is_evidence {
+            let digester = self.without_field.get_or_insert_with(|| rule.digester_without_field());
+            let stripped = rule.as_stripped(record, digester, cursor, self.file.path);
+            found.details_mut().digest_if_stripped = Some(rule.stripped_digest(stripped));
+        }
+        sink.report(cursor, &[], found);
     }
 }

@@ -24,9 +24,8 @@ pub struct Conditions {
     pub phrases: Vec<String>,
 }
 
-/// Whether an object has a rule's `when` member, by its id and the rule's position.
-#[derive(Default)]
-pub struct WhenCache(HashMap<(usize, usize), bool, foldhash::fast::RandomState>);
+/// Whether an object has the rule's `when` member, by the object's id.
+pub type WhenCache = HashMap<usize, bool, foldhash::fast::RandomState>;
 
 impl Conditions {
     pub(super) fn new(file: &Arc<SettingsFile>, settings: &RetiredSettings) -> Result<Self> {
@@ -67,13 +66,7 @@ impl Conditions {
     }
 
     /// The cursor is at `value`, which stands under the field.
-    pub fn hold(
-        &self,
-        cursor: &Cursor,
-        value: Value,
-        position: usize,
-        cache: &mut WhenCache,
-    ) -> bool {
+    pub fn hold(&self, cursor: &Cursor, value: Value, cache: &mut WhenCache) -> bool {
         if cursor.fragment.is_some() {
             return self.is_empty();
         }
@@ -87,7 +80,7 @@ impl Conditions {
             steps.iter().any(|Step { container, .. }| {
                 let has_member =
                     || container.get_all(key).any(|value| cursor.digest(value) == *wanted);
-                *cache.0.entry((container.id(), position)).or_insert_with(has_member)
+                *cache.entry(container.id()).or_insert_with(has_member)
             })
         };
         self.pointer.as_ref().is_none_or(is_at)

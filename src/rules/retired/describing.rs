@@ -18,20 +18,14 @@ const SCHEMA_KEYS: [&str; 4] =
 /// What is known of the maps of one document. A map may repeat a field without limit.
 #[derive(Default)]
 pub struct DescribingMaps {
-    /// By the map's id and the rule's position.
-    is_flagged: HashMap<(usize, usize), bool>,
+    /// By the map's id.
+    is_flagged: HashMap<usize, bool>,
     is_in_schema: HashMap<usize, bool>,
 }
 
 impl DescribingMaps {
     /// The cursor is at `value`, which stands under the rule's field.
-    pub fn describes(
-        &mut self,
-        cursor: &Cursor,
-        position: usize,
-        rule: &Retired,
-        value: Value,
-    ) -> bool {
+    pub fn describes(&mut self, cursor: &Cursor, rule: &Retired, value: Value) -> bool {
         let (Some(map), Some(key)) = (cursor.container(), cursor.container_key()) else {
             return false;
         };
@@ -55,7 +49,7 @@ impl DescribingMaps {
             let mut flags = rule.record_flag.iter().flat_map(|flag| map.get_all(flag));
             flags.any(|flag| flag.kind() == Kind::Boolean)
         };
-        could_describe && !*self.is_flagged.entry((map.id(), position)).or_insert_with(has_flag)
+        could_describe && !*self.is_flagged.entry(map.id()).or_insert_with(has_flag)
     }
 }
 

@@ -11,7 +11,8 @@ use super::schema::Properties;
 use super::wording::Wording;
 use super::{Retired, RetiredSettings};
 use crate::error::Result;
-use crate::rules::load::Context;
+use crate::rules::context::{Context, RuleSettings};
+use crate::rules::info::{Paths, RuleInfo};
 use crate::rules::registry::Standing;
 use crate::settings::{Day, SettingsFile, Text, UnusedSetting};
 use crate::syntax::Omissions;
@@ -25,21 +26,29 @@ struct Names {
     schema_path: Option<BString>,
 }
 
+impl RuleSettings for RetiredSettings {
+    fn load(self, file: &Arc<SettingsFile>, context: &mut Context) -> Result<()> {
+        let rule = Retired::new(file, self, context)?;
+        context.rules.push(Box::new(rule));
+        Ok(())
+    }
+}
+
 impl Retired {
-    pub(in crate::rules) fn new(
+    fn new(
         file: &Arc<SettingsFile>,
         settings: RetiredSettings,
         context: &mut Context,
     ) -> Result<Self> {
-        let RetiredSettings { id, about, source, paths, in_code, .. } = &settings;
-        let info = context.info(
-            file,
-            id,
-            about.clone(),
-            source.as_ref(),
-            paths.as_ref(),
-            in_code.as_ref(),
-        )?;
+        let RetiredSettings { id, source, in_code, deadline, .. } = &settings;
+        let mut info = RuleInfo {
+            about: settings.about.clone(),
+            source: source.as_ref().map(|source| source.get_ref().clone()),
+            paths: Paths::read(file, settings.paths.as_ref())?,
+            in_code: in_code.as_ref().is_some_and(|flag| *flag.get_ref()),
+            deadline: deadline.as_ref().map(|day| Day::read(file, "deadline", day)).transpose()?,
+            ..context.info(file, id)?
+        };
         let conditions = Conditions::new(file, &settings)?;
         if let Some(flag) = in_code.as_ref().filter(|_| info.in_code && !conditions.is_empty()) {
             let cause = "a rule with `pointer`, `value` or `when` cannot be applied to source code";
@@ -49,17 +58,18 @@ impl Retired {
         }
         let Names { retired, still_live, schema_path } =
             names(file, &settings, &conditions, context)?;
-        let deadline =
-            settings.deadline.as_ref().map(|day| Day::read(file, "deadline", day)).transpose()?;
-        let grace = deadline.as_ref().filter(|day| !day.is_over);
+        // The schema's own keywords and examples are not output.
+        info.except_path = schema_path;
+        let grace = info.grace_period();
 
         let wording = Wording::new(file, &settings, grace)?;
-        let (subject, help) = wording.of_rule(&retired, schema_path.as_ref()).ok_or_else(|| {
-            file.origin(id).error(
-                "this rule has no `help`",
-                "Add one that says what a producer should do instead.",
-            )
-        })?;
+        let (subject, help) =
+            wording.of_rule(&retired, info.except_path.as_ref()).ok_or_else(|| {
+                file.origin(id).error(
+                    "this rule has no `help`",
+                    "Add one that says what a producer should do instead.",
+                )
+            })?;
         let field =
             |(name, description): (String, _)| (name.clone(), wording.of_field(&name, description));
         let fields: BTreeMap<_, _> = retired.into_iter().map(field).collect();
@@ -87,9 +97,7 @@ impl Retired {
             info,
             fields,
             still_live,
-            schema_path,
             conditions,
-            deadline,
             wrappers: settings.wrappers,
             describing_maps: settings
                 .describing_maps

@@ -7,7 +7,7 @@ use bstr::BString;
 
 use super::{Field, RetiredSettings};
 use crate::error::Result;
-use crate::finding::{Advice, quote};
+use crate::finding::{Help, quote};
 use crate::settings::{Day, SettingsFile, Text};
 
 pub(super) struct Wording {
@@ -58,6 +58,9 @@ impl Wording {
         let default = || format!("{}{} is retired", quote(name.as_bytes()), self.value);
         let message = self.message.clone().unwrap_or_else(default) + &self.grace;
         let description = description.filter(|_| self.help.is_none());
-        Field { message: message.into(), advice: description.map(|text| Advice::new(text.trim())) }
+        Field {
+            message: message.into(),
+            help: description.map(|text| Help::new(text.trim()).into()),
+        }
     }
 }

@@ -21,18 +21,16 @@ pub struct Step<'a> {
 
 /// A member that stands in text outside any document. It is shown as an object of its own.
 #[derive(Clone, Copy)]
-pub struct Fragment<'a> {
+pub struct Fragment {
     /// The digest of its string, line or paragraph.
     pub record: Digest,
-    /// If the key has no quotes, and so may be prose, the rest of its line.
-    pub bare_line: Option<&'a [u8]>,
 }
 
 pub struct Cursor<'a> {
     /// From the root to the value being visited.
     pub(super) steps: Vec<Step<'a>>,
     outer_key: Option<Vec<u8>>,
-    pub fragment: Option<Fragment<'a>>,
+    pub fragment: Option<Fragment>,
     /// The document is an inner part of one that was cut, so its root is not the true one.
     pub is_cut_out: bool,
     digester: RefCell<Digester>,
@@ -41,7 +39,7 @@ pub struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     pub(super) fn new(
         outer_key: Option<Vec<u8>>,
-        fragment: Option<Fragment<'a>>,
+        fragment: Option<Fragment>,
         is_cut_out: bool,
     ) -> Self {
         Self { steps: Vec::new(), outer_key, fragment, is_cut_out, digester: RefCell::default() }

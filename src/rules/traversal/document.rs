@@ -5,11 +5,9 @@ use bstr::ByteSlice;
 use super::cursor::{Cursor, Fragment, Step};
 use super::strings::relocate;
 use super::text::TextReader;
-use super::{Sink, Visitor, WordSearch};
-use crate::rules::Violation;
+use super::{Checker, Sink, Visit, Visitor, WordSearch};
+use crate::finding::Violation;
 use crate::syntax::{Document, Kind, MAX_DEPTH, Problem, SyntaxError, Value};
-
-const IN_STRING: &str = " (in JSON held in a string)";
 
 /// How a document lies in the text around it.
 pub struct Embedding<'a> {
@@ -23,7 +21,7 @@ pub struct Embedding<'a> {
     pub reads_strings: bool,
     /// The key that the text shows it to stand under.
     pub outer_key: Option<Vec<u8>>,
-    pub fragment: Option<Fragment<'a>>,
+    pub fragment: Option<Fragment>,
     pub is_cut_out: bool,
 }
 
@@ -54,18 +52,18 @@ pub fn walk<'a, V: Visitor>(
         words: WordSearch::new(visitor, document.text(), 0),
         cursor: Cursor::new(embedding.outer_key.take(), embedding.fragment, embedding.is_cut_out),
         embedding,
-        state: V::State::default(),
+        checkers: visitor.checkers(),
         sink: Sink::default(),
     };
     for root in document.roots() {
         if walk.embedding.is_file {
-            visitor.file_root(root, &walk.cursor, &mut walk.state, &mut walk.sink);
+            walk.show(Visit::FileRoot(root));
         }
         if walk.words.is_in(root.extent()) {
             walk.visit(root).map_err(|error| error.shifted(offset))?;
         }
     }
-    Ok(walk.sink.matches.into_iter().map(|found| found.shifted(offset)).collect())
+    Ok(walk.sink.violations.into_iter().map(|found| found.shifted(offset)).collect())
 }
 
 struct DocumentWalk<'a, V: Visitor> {
@@ -73,15 +71,21 @@ struct DocumentWalk<'a, V: Visitor> {
     words: WordSearch<'a, V>,
     embedding: Embedding<'a>,
     cursor: Cursor<'a>,
-    state: V::State,
+    checkers: Vec<Box<dyn Checker + 'a>>,
     sink: Sink,
 }
 
 impl<'a, V: Visitor> DocumentWalk<'a, V> {
+    fn show(&mut self, visit: Visit<'a, '_>) {
+        for checker in &mut self.checkers {
+            checker.visit(visit, &self.cursor, &mut self.sink);
+        }
+    }
+
     fn visit(&mut self, value: Value<'a>) -> Result<(), SyntaxError> {
         match value.kind() {
             Kind::Object => {
-                self.visitor.object(value, &self.cursor, &mut self.state, &mut self.sink);
+                self.show(Visit::Object(value));
                 let mut members = value.members().enumerate();
                 members.try_for_each(|(index, (key, child))| {
                     self.visit_child(value, index, Some(key), child)
@@ -111,7 +115,7 @@ impl<'a, V: Visitor> DocumentWalk<'a, V> {
         }
         self.cursor.steps.push(Step { container, key: key.and_then(Value::text), index });
         if let Some(key) = key_with_word {
-            self.visitor.member(key, child, &self.cursor, &mut self.state, &mut self.sink);
+            self.show(Visit::Member { key, value: child });
         }
         if child_has_word {
             self.visit(child)?;
@@ -122,7 +126,7 @@ impl<'a, V: Visitor> DocumentWalk<'a, V> {
 
     fn visit_string(&mut self, string: Value<'a>) -> Result<(), SyntaxError> {
         let text = string.text().unwrap_or_default();
-        self.visitor.string(string, &text, &self.cursor, &mut self.state, &mut self.sink);
+        self.show(Visit::String { string, text: &text });
         // With no key, and no string that could be a token, there is nothing to find.
         if !self.embedding.reads_strings || text.find_byteset(":\"").is_none() {
             return Ok(());
@@ -140,9 +144,7 @@ impl<'a, V: Visitor> DocumentWalk<'a, V> {
             self.embedding.source[self.embedding.offset..].get(string.span()).unwrap_or_default();
         relocate(string, &text, spelled, &mut inside);
         for mut found in inside {
-            if !found.message.ends_with(IN_STRING) {
-                found.message = format!("{}{IN_STRING}", found.message).into();
-            }
+            found.is_in_string = true;
             self.sink.report(&self.cursor, &[], found);
         }
         Ok(())

@@ -32,10 +32,10 @@ pub fn traverse(visitor: &impl Visitor, kind: FileKind, chunk: &Chunk) -> Sink {
         Syntax::Markdown => file.markdown(),
     }
     let mut sink = file.sink;
-    let matches = sink.matches.iter_mut().map(|found| &mut found.span);
+    let violations = sink.violations.iter_mut().map(|found| &mut found.span);
     let unparsed =
         sink.unparsed.iter_mut().flat_map(|text| [&mut text.extent, &mut text.error.span]);
-    matches.chain(unparsed).for_each(|span| *span = span.start - start..span.end - start);
+    violations.chain(unparsed).for_each(|span| *span = span.start - start..span.end - start);
     sink
 }
 
@@ -126,9 +126,9 @@ impl<V: Visitor> File<'_, V> {
     fn markdown(&mut self) {
         let page = markdown::parse(&with_stray_bytes_replaced(self.text), 2);
         self.text(Unit::Paragraph, Dialect::Plain);
-        let Sink { matches, examples, .. } = &mut self.sink;
-        matches.retain(|found| !page.is_inline_code(found.span.start));
-        examples.extend(matches.extract_if(.., |found| page.is_code_block(found.span.start)));
+        let Sink { violations, examples, .. } = &mut self.sink;
+        violations.retain(|found| !page.is_inline_code(found.span.start));
+        examples.extend(violations.extract_if(.., |found| page.is_code_block(found.span.start)));
 
         let embedding = Embedding { reads_strings: false, ..Embedding::in_file(self.text, 0) };
         self.sink.add(self.part.clone(), walk(self.visitor, &page.tables, embedding));

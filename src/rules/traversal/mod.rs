@@ -1,6 +1,9 @@
 //! Parses a chunk in its syntax, and shows a visitor the values that hold one of its words.
 //!
-//! Nothing here knows a rule.
+//! Nothing here knows a rule. `file` picks the reader for the syntax: `json_lines` for a log of
+//! JSON, `text` for free text, or a parser. Each document then goes to `document`, which walks it
+//! with a `cursor`. The content of a string is read as text in turn, and `strings` moves what is
+//! found there back to its place in the file.
 
 mod cursor;
 mod document;
@@ -9,18 +12,22 @@ mod json_lines;
 mod strings;
 mod text;
 
+use std::sync::Arc;
+
 pub use self::cursor::{Cursor, Step};
 pub use self::file::{escapes_of, traverse};
-use super::Violation;
+use crate::digest::Digest;
+use crate::finding::{Code, Violation, quote};
 use crate::location::Span;
-use crate::syntax::{SyntaxError, Value};
+use crate::syntax::{Kind, SyntaxError, Value};
 
+/// Says what a traversal looks for, and makes the checkers that it shows values to.
 pub trait Visitor {
-    /// What it remembers within one document.
-    type State: Default;
-
     /// An offset in the next text of interest, from `start` on. Values without any are skipped.
     fn next_word(&self, text: &[u8], start: usize) -> Option<usize>;
+
+    /// Fresh checkers for one document.
+    fn checkers(&self) -> Vec<Box<dyn Checker + '_>>;
 
     /// Whether to parse the file even if it has no word.
     fn needs_every_file(&self) -> bool {
@@ -32,44 +39,56 @@ pub trait Visitor {
         false
     }
 
-    /// The file's own top value, before anything in it.
-    fn file_root<'a>(&self, _root: Value<'a>, _: &Cursor<'a>, _: &mut Self::State, _: &mut Sink) {}
-
-    fn object<'a>(
-        &self,
-        object: Value<'a>,
-        cursor: &Cursor<'a>,
-        state: &mut Self::State,
-        sink: &mut Sink,
-    );
-
-    /// A member whose key holds a word. The cursor is at its value.
-    fn member<'a>(
-        &self,
-        _key: Value<'a>,
-        _value: Value<'a>,
-        _: &Cursor<'a>,
-        _: &mut Self::State,
-        _: &mut Sink,
-    ) {
+    /// Text that only real output of this key has.
+    fn marker_of(&self, _key: &[u8]) -> Option<&str> {
+        None
     }
+}
 
-    fn string<'a>(
-        &self,
-        _string: Value<'a>,
-        _text: &[u8],
-        _: &Cursor<'a>,
-        _: &mut Self::State,
-        _: &mut Sink,
-    ) {
+/// Checks the values of one document, and may remember what it has seen in it.
+pub trait Checker {
+    fn visit<'doc>(&mut self, visit: Visit<'doc, '_>, cursor: &Cursor<'doc>, sink: &mut Sink);
+}
+
+/// A part of a document that a checker is shown. The word in it may be another rule's.
+#[derive(Clone, Copy)]
+pub enum Visit<'doc, 'text> {
+    /// The file's own top value, before anything in it, whether it holds a word or not.
+    FileRoot(Value<'doc>),
+    /// An object that holds a word at any depth, before its members.
+    Object(Value<'doc>),
+    /// A member whose key holds a word. The cursor is at its value.
+    Member { key: Value<'doc>, value: Value<'doc> },
+    /// A string that holds a word, with its decoded content.
+    String { string: Value<'doc>, text: &'text [u8] },
+}
+
+/// A violation that marks a key or a value. If that is a string, it is also the name at fault.
+pub fn violation_on(
+    marked: Value,
+    code: &Arc<Code>,
+    record: Digest,
+    message: impl Into<Arc<str>>,
+) -> Violation {
+    Violation::new(code, marked.span(), &marked.text().unwrap_or_default(), record, message)
+}
+
+/// A value as a message names it.
+pub fn describe(value: Value) -> String {
+    match (value.kind(), value.text()) {
+        (_, Some(text)) if text.is_empty() => "an empty string".to_owned(),
+        (_, Some(text)) => quote(&text),
+        (Kind::Object, _) => "an object".to_owned(),
+        (Kind::Array, _) => "an array".to_owned(),
+        _ => quote(value.raw()),
     }
 }
 
 /// What a traversal collects.
 #[derive(Default)]
 pub struct Sink {
-    pub matches: Vec<Violation>,
-    /// The matches in code blocks of Markdown.
+    pub violations: Vec<Violation>,
+    /// The violations in code blocks of Markdown.
     pub examples: Vec<Violation>,
     pub unparsed: Vec<Unparsed>,
 }
@@ -81,15 +100,16 @@ pub struct Unparsed {
 }
 
 impl Sink {
-    /// Adds a match that points at the cursor, or at the value that `keys` lead to from there.
-    pub fn report(&mut self, cursor: &Cursor, keys: &[Value], found: Violation) {
-        self.matches.push(Violation { pointer: cursor.pointer(keys), ..found });
+    /// Adds a violation that points at the cursor, or at the value that `keys` lead to from there.
+    pub fn report(&mut self, cursor: &Cursor, keys: &[Value], mut found: Violation) {
+        found.pointer = cursor.pointer(keys);
+        self.violations.push(found);
     }
 
     /// Takes what came of the part of the text at `extent`.
     fn add(&mut self, extent: Span, walked: Result<Vec<Violation>, SyntaxError>) {
         match walked {
-            Ok(matches) => self.matches.extend(matches),
+            Ok(violations) => self.violations.extend(violations),
             Err(error) => self.unparsed.push(Unparsed { extent, error }),
         }
     }

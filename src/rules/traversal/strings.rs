@@ -1,19 +1,19 @@
-//! Moves matches from a string's content to where the file spells them.
+//! Moves violations from a string's content to where the file spells them.
 
 use bstr::ByteSlice;
 use memchr::memmem::Finder;
 
+use crate::finding::Violation;
 use crate::location::Span;
-use crate::rules::Violation;
 use crate::syntax::Value;
 use crate::syntax::escape::RawOffsets;
 
-/// `matches` are in order. `spelled` is the text of the string's span.
-pub fn relocate(string: Value, content: &[u8], spelled: &[u8], matches: &mut [Violation]) {
+/// `violations` are in order. `spelled` is the text of the string's span.
+pub fn relocate(string: Value, content: &[u8], spelled: &[u8], violations: &mut [Violation]) {
     let start = string.span().start;
     if string.is_verbatim() {
         let mut offsets = RawOffsets::new(spelled);
-        for found in matches {
+        for found in violations {
             let from = offsets.advance_to(found.span.start);
             found.span = start + from..start + offsets.clone().advance_to(found.span.end);
         }
@@ -21,7 +21,7 @@ pub fn relocate(string: Value, content: &[u8], spelled: &[u8], matches: &mut [Vi
     }
     let mut both = Spellings { content, spelled };
     let mut passed = 0;
-    for found in matches {
+    for found in violations {
         let in_rest =
             found.span.start.checked_sub(passed).map(|from| from..found.span.end - passed);
         let left = both.spelled.len();

@@ -7,13 +7,13 @@ use super::document::{Embedding, walk};
 use super::{Visitor, WordSearch};
 use crate::bytes::line_start;
 use crate::digest::{Digest, digest_without_spaces};
+use crate::finding::Violation;
 use crate::input::PARAGRAPH_REACH;
 use crate::location::Span;
-use crate::rules::Violation;
 use crate::syntax::text::{
     Dialect, Item, Items, KeyForm, continues_json, enclosing_key, is_mention, key_before,
 };
-use crate::syntax::{MAX_DEPTH, SyntaxError};
+use crate::syntax::{Document, MAX_DEPTH, SyntaxError, Value};
 
 /// What a member outside any document has as its record.
 #[derive(Clone, Copy)]
@@ -62,16 +62,15 @@ impl<'a> TextReader<'a> {
     ) -> Result<Vec<Violation>, SyntaxError> {
         let text = self.text;
         let mut words = WordSearch::new(visitor, &text[..part.end], part.start);
-        let mut matches = Vec::new();
+        let mut violations = Vec::new();
         for (span, item) in Items::new(text, part.clone(), self.dialect, self.depth_left) {
             let is_wanted = matches!(item, Item::Document(_)) || visitor.reads_fragments();
             if is_wanted && words.is_in(span.clone()) && !is_mention(text, span.clone()) {
                 let found = self.visit(visitor, span, &item)?;
-                matches
-                    .extend(found.into_iter().map(|found| Violation { correction: None, ..found }));
+                violations.extend(found.into_iter().map(Violation::without_correction));
             }
         }
-        Ok(matches)
+        Ok(violations)
     }
 
     fn visit(
@@ -101,14 +100,15 @@ impl<'a> TextReader<'a> {
                 )
             }
             Item::Member(member) => {
-                let bare_line = (member.form == KeyForm::Bare).then(|| member.rest_of_line(text));
-                let fragment = Some(Fragment { record: self.record_at(span.start), bare_line });
+                let document = member.to_document(text);
+                if member.form == KeyForm::Bare
+                    && !has_marker(visitor, &document, member.rest_of_line(text))
+                {
+                    return Ok(Vec::new());
+                }
+                let fragment = Some(Fragment { record: self.record_at(span.start) });
                 let outer_key = enclosing_key(text, member, self.outer);
-                walk(
-                    visitor,
-                    &member.to_document(text),
-                    Embedding { outer_key, fragment, ..embedding },
-                )
+                walk(visitor, &document, Embedding { outer_key, fragment, ..embedding })
             }
         }
     }
@@ -136,6 +136,14 @@ impl<'a> TextReader<'a> {
             line_around(self.text, at)
         }
     }
+}
+
+/// A key with no quotes may be prose. It is output if its marker follows, outside inline code.
+fn has_marker(visitor: &impl Visitor, member: &Document, rest_of_line: &[u8]) -> bool {
+    let key = member.roots().flat_map(Value::members).find_map(|(key, _)| key.text());
+    let marker = key.and_then(|key| visitor.marker_of(&key));
+    let mut outside_code = rest_of_line.split_str("`").step_by(2);
+    marker.is_some_and(|marker| outside_code.any(|part| part.contains_str(marker)))
 }
 
 fn line_around(text: &[u8], at: usize) -> Span {

@@ -6,31 +6,28 @@
 use bstr::ByteSlice;
 
 use super::Vocabulary;
-use crate::digest::Digest;
-use crate::finding::quote;
-use crate::location::Span;
-use crate::rules::Violation;
+use crate::finding::{Violation, quote};
+use crate::syntax::code::Site;
 
 impl Vocabulary {
     /// It has the prefix and is no member, nor a start or a template to build one from.
-    pub(in crate::rules) fn is_unknown_token(&self, content: &[u8]) -> bool {
+    pub(super) fn is_unknown_token(&self, content: &[u8]) -> bool {
         content.starts_with(self.prefix())
             && self.member(content).is_none()
             && !self.is_placeholder(content)
             && !content.contains(&b'%')
     }
 
-    /// `names` are those that the string is assigned to or passed under.
-    pub(in crate::rules) fn unknown_in_code<'a>(
-        &self,
-        span: Span,
-        content: &[u8],
-        mut names: impl Iterator<Item = &'a [u8]>,
-        record: Digest,
-    ) -> Option<Violation> {
-        let is_meant = self.is_unknown_token(content)
-            && (names.any(|name| self.is_name_for_token(name)) || self.is_misspelling(content));
-        is_meant.then(|| self.unknown(span, content, &quote(content), record))
+    pub(super) fn unknown_in_code(&self, site: &Site, text: &[u8]) -> Option<Violation> {
+        let content = &text[site.content.clone()];
+        let has_token_name =
+            site.names.iter().any(|name| self.is_name_for_token(&text[name.clone()]));
+        if !self.is_unknown_token(content) || !has_token_name && !self.is_misspelling(content) {
+            return None;
+        }
+        let message = self.unknown_message(&quote(content));
+        let found = Violation::counted(&self.unknown_token, site.span.clone(), content, message);
+        Some(self.with_nearest_member(found, content))
     }
 
     /// Go exports a field by its capital. A name all in capitals, such as `TOKEN`, is more often a

@@ -10,37 +10,60 @@ use super::settings::{Extensions, Meaning, RowSettings, Slot, TokenSettings, Voc
 use super::source::{self, Members};
 use super::{Token, Vocabulary};
 use crate::error::Result;
-use crate::rules::RuleInfo;
-use crate::rules::load::Context;
+use crate::rules::RuleSet;
+use crate::rules::context::{Context, RuleSettings, find_mut};
+use crate::rules::info::{Paths, RuleInfo};
 use crate::rules::registry::Standing;
 use crate::settings::{Origin, SettingsFile, Text, UnusedSetting};
 
 impl Token {
     pub(super) fn new(name: String, meaning: Meaning, origin: Origin) -> Self {
-        Self { name, meaning, origin, advice: OnceLock::new() }
+        Self { name, meaning, origin, help: OnceLock::new() }
+    }
+}
+
+impl RuleSettings for VocabularySettings {
+    fn load(self, file: &Arc<SettingsFile>, context: &mut Context) -> Result<()> {
+        let rule = Vocabulary::new(file, self, context)?;
+        context.rules.push(Box::new(rule));
+        Ok(())
+    }
+}
+
+impl RuleSettings for Extensions {
+    fn load(self, file: &Arc<SettingsFile>, context: &mut Context) -> Result<()> {
+        for (id, tokens) in self.0 {
+            let Some(vocabulary) = find_mut::<Vocabulary>(&mut context.rules, id.get_ref()) else {
+                let cause = format!("there is no vocabulary `{}` to extend", id.get_ref());
+                return Err(file.origin(&id).error(cause, "`driftgate rules` lists the ids."));
+            };
+            for (name, meaning) in tokens {
+                let origin = file.origin(&name);
+                vocabulary.add_row(Token::new(name.into_inner(), meaning, origin))?;
+            }
+        }
+        Ok(())
     }
 }
 
 impl Vocabulary {
-    pub(in crate::rules) fn new(
+    fn new(
         file: &Arc<SettingsFile>,
         settings: VocabularySettings,
-        others: &[Self],
         context: &mut Context,
     ) -> Result<Self> {
         let (id, source) = (&settings.id, &settings.source);
-        let info = context.info(
-            file,
-            id,
-            settings.about,
-            source.as_ref(),
-            settings.paths.as_ref(),
-            settings.in_code.as_ref(),
-        )?;
+        let info = RuleInfo {
+            about: settings.about,
+            source: source.as_ref().map(|source| source.get_ref().clone()),
+            paths: Paths::read(file, settings.paths.as_ref())?,
+            in_code: settings.in_code.as_ref().is_some_and(|flag| *flag.get_ref()),
+            ..context.info(file, id)?
+        };
         let prefix = settings
             .prefix
             .as_ref()
-            .map(|prefix| own_prefix(file, prefix, &info, others))
+            .map(|prefix| own_prefix(file, prefix, &info, context))
             .transpose()?;
         let default_keys =
             || prefix.map(|_| context.defaults.token_keys.clone()).unwrap_or_default();
@@ -101,28 +124,16 @@ impl Vocabulary {
         Ok(vocabulary)
     }
 
-    pub(in crate::rules) fn extend(
-        vocabularies: &mut [Self],
-        file: &Arc<SettingsFile>,
-        extensions: Extensions,
-    ) -> Result<()> {
-        for (id, tokens) in extensions {
-            let Some(vocabulary) =
-                vocabularies.iter_mut().find(|rule| rule.info.id == *id.get_ref())
-            else {
-                let cause = format!("there is no vocabulary `{}` to extend", id.get_ref());
-                return Err(file.origin(&id).error(cause, "`driftgate rules` lists the ids."));
-            };
-            for (name, meaning) in tokens {
-                let origin = file.origin(&name);
-                vocabulary.add_row(Token::new(name.into_inner(), meaning, origin))?;
+    /// Gives each vocabulary the members that it has in a later version of the rules.
+    pub fn adopt_later_members(earlier: &mut RuleSet, later: &RuleSet) {
+        for later in later.rules.iter().filter_map(|rule| rule.as_kind::<Self>()) {
+            if let Some(vocabulary) = find_mut::<Self>(&mut earlier.rules, &later.info.id) {
+                vocabulary.adopt_members(later);
             }
         }
-        Ok(())
     }
 
-    /// Takes over the members of a later version of the same vocabulary, with their meanings there.
-    pub fn adopt_members(&mut self, later: &Self) {
+    fn adopt_members(&mut self, later: &Self) {
         let prefix = self.prefix.clone().unwrap_or_default();
         for token in later.tokens.iter().filter(|token| token.name.starts_with(&prefix)) {
             let position =
@@ -211,14 +222,15 @@ fn own_prefix<'a>(
     file: &Arc<SettingsFile>,
     setting: &'a Text,
     info: &RuleInfo,
-    others: &[Vocabulary],
+    context: &Context,
 ) -> Result<&'a str> {
     let prefix = file.non_blank("prefix", setting)?;
     let clashes = |other: &&Vocabulary| {
         other.prefix().eq_ignore_ascii_case(prefix.as_bytes())
             && (info.paths.is_none() || other.info.paths.is_none())
     };
-    let Some(Vocabulary { info: RuleInfo { id, .. }, .. }) = others.iter().find(clashes) else {
+    let Some(Vocabulary { info: RuleInfo { id, .. }, .. }) = context.rules_of_kind().find(clashes)
+    else {
         return Ok(prefix);
     };
     Err(file.origin(setting).error(

@@ -1,8 +1,14 @@
 //! `[[vocabulary]]` rules: closed sets of tokens.
+//!
+//! `settings` is what a user writes, and `load` validates it, with `source` for members that come
+//! from another file. `check` finds tokens that are no members, `rows` checks tables of tokens,
+//! and `code` checks strings in source code. `loader` is a kind of rule of its own, which checks
+//! the same rows as another program would read them.
 
 mod check;
 mod code;
 mod load;
+mod loader;
 mod rows;
 mod settings;
 mod source;
@@ -12,16 +18,18 @@ use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
 
-pub(super) use self::check::{Check, State};
-pub(super) use self::rows::{REASONS, Row};
-use self::settings::Slot;
-pub use self::settings::{Extensions, Meaning, VocabularySettings};
-use super::words::plain_part;
-use super::{RuleInfo, Violation};
-use crate::digest::Digest;
-use crate::finding::{Advice, Code};
-use crate::location::Span;
+use self::check::VocabularyChecker;
+pub use self::loader::LoaderSettings;
+use self::rows::REASONS;
+pub use self::settings::{Extensions, VocabularySettings};
+use self::settings::{Meaning, Slot};
+use super::info::{RuleInfo, list};
+use super::rule::{FileContext, Rule};
+use super::traversal::Checker;
+use super::words::Word;
+use crate::finding::{Code, Help, Violation};
 use crate::settings::{Origin, edit_distance, nearest};
+use crate::syntax::code::{Section, Site};
 
 /// A string this many edits from a member is taken for a misspelling of it.
 pub const MOST_EDITS: usize = 2;
@@ -33,7 +41,7 @@ pub struct Token {
     pub meaning: Meaning,
     pub origin: Origin,
     /// Shared by all the findings that have this token as their nearest member.
-    advice: OnceLock<Arc<Advice>>,
+    help: OnceLock<Arc<Help>>,
 }
 
 impl Token {
@@ -46,7 +54,7 @@ impl Token {
 
 #[derive(Debug)]
 pub struct Vocabulary {
-    pub info: RuleInfo,
+    info: RuleInfo,
     pub prefix: Option<String>,
     pub categories: BTreeMap<String, String>,
     pub tokens: Vec<Token>,
@@ -60,16 +68,83 @@ pub struct Vocabulary {
     duplicate_token: Arc<Code>,
 }
 
+impl Rule for Vocabulary {
+    fn info(&self) -> &RuleInfo {
+        &self.info
+    }
+
+    /// With no prefix, a token holds no fixed text, so the keys are the words.
+    fn words(&self) -> Vec<Word> {
+        let keys = self.keys.iter().filter(|_| self.prefix.is_none());
+        let keys = keys.map(|key| Word::exact(key.trim_start_matches('*')));
+        let slots = self.slots.iter().map(|slot| Word::exact(&slot.when.value));
+        keys.chain(slots).chain(self.prefix.as_deref().map(Word::caseless)).collect()
+    }
+
+    fn checker<'a>(&'a self, file: FileContext<'a>) -> Box<dyn Checker + 'a> {
+        Box::new(VocabularyChecker::new(self, file))
+    }
+
+    fn summary(&self) -> String {
+        let what = match &self.prefix {
+            Some(prefix) => format!("`{prefix}` tokens"),
+            None if self.keys.is_empty() => "its slots".to_owned(),
+            None => format!("the strings under {}", list(&self.keys, usize::MAX)),
+        };
+        format!("Holds {what} to a set of {}", self.tokens.len())
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.tokens.iter().map(|token| token.name.as_str()).collect()
+    }
+
+    /// The name may be a token, a category, or the vocabulary's id.
+    fn explain(&self, name: &str) -> Vec<String> {
+        if let Some(token) = self.member(name.as_bytes()) {
+            return self.describe_token(token);
+        }
+        let is_asked_for = |token: &&Token| {
+            self.info.id == name || !name.is_empty() && token.meaning.category == name
+        };
+        self.tokens
+            .iter()
+            .filter(is_asked_for)
+            .map(|token| self.describe_token(token).join(" "))
+            .collect()
+    }
+
+    /// In another letter case the prefix is an everyday word, as in `relay_id`. So there it counts
+    /// only in a misspelled member.
+    fn is_mentioned_in(&self, text: &[u8]) -> bool {
+        let is_boundary =
+            |byte: &u8| byte.is_ascii_whitespace() || br#""'\=.:,[]{}"#.contains(byte);
+        self.words().iter().any(|word| word.is_spelled_in(text))
+            || text
+                .split(is_boundary)
+                .any(|word| self.has_prefix(word) && self.is_misspelling(word))
+    }
+
+    fn looks_for_in_code(&self, file: FileContext, content: &[u8], section: Section) -> bool {
+        section == Section::Strings && self.is_unknown_token(content) && self.owns(file, content)
+    }
+
+    fn check_code(&self, file: FileContext, site: &Site, text: &[u8]) -> Option<Violation> {
+        let is_ours = site.is_string && self.owns(file, &text[site.content.clone()]);
+        is_ours.then(|| self.unknown_in_code(site, text))?
+    }
+}
+
 impl Vocabulary {
-    /// The vocabulary that a text belongs to: of those whose prefix it has, the one that
+    /// The vocabulary that a text belongs to. Of those whose prefix it has, that is the one that
     /// lists it, or else the one with the longest prefix.
-    pub fn owning<'a>(
-        vocabularies: impl IntoIterator<Item = &'a Self>,
-        text: &[u8],
-    ) -> Option<&'a Self> {
-        let candidates = vocabularies.into_iter().filter(|vocabulary| vocabulary.has_prefix(text));
-        candidates
-            .max_by_key(|vocabulary| (vocabulary.member(text).is_some(), vocabulary.prefix().len()))
+    fn owning<'a>(file: FileContext<'a>, text: &[u8]) -> Option<&'a Self> {
+        let candidates = file.rules_of_kind::<Self>().filter(|rule| rule.has_prefix(text));
+        candidates.max_by_key(|rule| (rule.member(text).is_some(), rule.prefix().len()))
+    }
+
+    fn owns(&self, file: FileContext, text: &[u8]) -> bool {
+        self.has_prefix(text)
+            && Self::owning(file, text).is_some_and(|owner| std::ptr::eq(owner, self))
     }
 
     pub fn member(&self, text: &[u8]) -> Option<&Token> {
@@ -77,7 +152,7 @@ impl Vocabulary {
     }
 
     /// A sentence for each thing that is known of the token.
-    pub fn describe(&self, token: &Token) -> Vec<String> {
+    pub fn describe_token(&self, token: &Token) -> Vec<String> {
         let Meaning { category, summary, fix } = &token.meaning;
         let mut sentences =
             vec![format!("{} is a token of the {} vocabulary.", token.name, self.info.id)];
@@ -87,27 +162,6 @@ impl Vocabulary {
         sentences.extend((!summary.is_empty()).then(|| format!("Fires when: {summary}")));
         sentences.extend((!fix.is_empty()).then(|| format!("Next step: {fix}")));
         sentences
-    }
-
-    /// Besides the prefix, the words that a file must hold to have a finding.
-    pub(super) fn exact_words(&self) -> impl Iterator<Item = &str> {
-        let keys = self
-            .keys
-            .iter()
-            .filter(|_| self.prefix.is_none())
-            .map(|key| key.trim_start_matches('*'));
-        keys.chain(self.slots.iter().map(|slot| slot.when.value.as_str()))
-    }
-
-    /// In another letter case the prefix is an everyday word, as in `relay_id`, unless a member is
-    /// near.
-    pub(super) fn is_mentioned_in(&self, text: &[u8]) -> bool {
-        let is_boundary =
-            |byte: &u8| byte.is_ascii_whitespace() || br#""'\=.:,[]{}"#.contains(byte);
-        self.prefix.as_ref().is_some_and(|prefix| text.contains_str(plain_part(prefix)))
-            || text
-                .split(is_boundary)
-                .any(|word| self.has_prefix(word) && self.is_misspelling(word))
     }
 
     /// Empty if it has none.
@@ -148,22 +202,21 @@ impl Vocabulary {
         self.member(leading.or_else(|| nearest(&start, names()))?.as_bytes())
     }
 
-    /// `described` is how the message names what stands at `span`.
-    fn unknown(&self, span: Span, text: &[u8], described: &str, record: Digest) -> Violation {
-        let message = format!("{described} is not a token of the {} vocabulary", self.info.id);
-        let nearest = self.nearest(text);
-        let correction = nearest
-            .filter(|token| !text.is_empty() && token.is_near(text))
-            .map(|token| Arc::new(token.name.clone()));
-        let advice = nearest.map(|token| {
-            let help =
-                || format!("The nearest member is `{}`. {}", token.name, self.unknown_token.help);
-            Arc::clone(token.advice.get_or_init(|| Advice::new(help())))
-        });
-        Violation {
-            advice,
-            correction,
-            ..Violation::new(&self.unknown_token, span, text, record, message)
+    /// `described` is how the message names the text.
+    fn unknown_message(&self, described: &str) -> String {
+        format!("{described} is not a token of the {} vocabulary", self.info.id)
+    }
+
+    /// Names the member nearest to `text` in the help, and offers it as a fix if it is near enough.
+    fn with_nearest_member(&self, mut found: Violation, text: &[u8]) -> Violation {
+        let Some(token) = self.nearest(text) else { return found };
+        let remedy = &self.unknown_token.help.remedy;
+        let help = || Help::new(format!("The nearest member is `{}`. {remedy}", token.name)).into();
+        found.own_help = Some(Arc::clone(token.help.get_or_init(help)));
+        if !text.is_empty() && token.is_near(text) {
+            found.with_correction(&token.name)
+        } else {
+            found
         }
     }
 }

@@ -2,12 +2,11 @@
 
 use bstr::ByteSlice;
 
-use super::{Check, Token, Vocabulary};
+use super::Token;
+use super::check::VocabularyChecker;
 use crate::digest::{Digest, combine};
 use crate::input::Syntax;
-use crate::rules::Violation;
-use crate::rules::matches::describe;
-use crate::rules::traversal::Cursor;
+use crate::rules::traversal::{Cursor, Sink, describe, violation_on};
 use crate::syntax::{Kind, MERGE_KEY, ROW_KEYS, Value};
 
 /// The key of a table whose own keys are tokens.
@@ -27,90 +26,100 @@ impl Row<'_> {
     }
 }
 
-impl<'doc> Check<'_, 'doc> {
-    pub(super) fn row_keyed_by_token(&mut self, token: Value<'doc>, body: Value<'doc>) {
-        if self.cursor.owner_under(&[REASONS]).is_some() {
-            self.row(Row { token, body, token_key: None });
+impl VocabularyChecker<'_> {
+    pub(super) fn row_keyed_by_token(
+        &mut self,
+        token: Value,
+        body: Value,
+        cursor: &Cursor,
+        sink: &mut Sink,
+    ) {
+        if cursor.owner_under(&[REASONS]).is_some() {
+            self.row(Row { token, body, token_key: None }, cursor, sink);
         }
     }
 
-    pub(super) fn row_with_token_key(&mut self, body: Value<'doc>) {
+    pub(super) fn row_with_token_key(&mut self, body: Value, cursor: &Cursor, sink: &mut Sink) {
         if let Some((key, token)) = body.member("token")
             && body.members().any(|(key, _)| key.is_any_of(&ROW_KEYS[1..]))
         {
-            self.row(Row { token, body, token_key: Some(key) });
+            self.row(Row { token, body, token_key: Some(key) }, cursor, sink);
         }
     }
 
-    fn row(&mut self, row: Row<'doc>) {
-        let Some(name) = row.token.text() else { return };
-        let Some(vocabulary) = self.file.vocabulary_of(&name) else { return };
+    fn row(&mut self, row: Row, cursor: &Cursor, sink: &mut Sink) {
+        let vocabulary = self.vocabulary;
+        let Some(name) = row.token.text().filter(|name| vocabulary.owns(self.file, name)) else {
+            return;
+        };
         // `relay_down` may be anybody's reason, but a loader upper-cases it.
         let is_meant_as_token = name.starts_with(vocabulary.prefix())
-            || self.file.loader.is_some()
+            || self.loader.is_some()
             || vocabulary.is_misspelling(&name);
-        if !is_meant_as_token || !self.claim(vocabulary, row.token) {
+        if !is_meant_as_token || !self.claim(row.token) {
             return;
         }
         // A keyed row may repeat its token inside.
         for repeat in row.body.get_all("token").filter(|token| token.text() == row.token.text()) {
-            self.claim(vocabulary, repeat);
+            self.claim(repeat);
         }
         match vocabulary.member(&name) {
-            None => self.report_unknown(
-                vocabulary,
-                row.token,
-                row.token_key.as_slice(),
-                row.digest(self.cursor),
-            ),
+            None => {
+                if let Some(found) = self.unknown(row.token, row.digest(cursor)) {
+                    sink.report(cursor, row.token_key.as_slice(), found);
+                }
+            }
             // A number under a token is a tally, and an alias is not followed.
             Some(_) if matches!(row.body.kind(), Kind::Number | Kind::Alias) => {}
             Some(token) => {
-                self.check_listed_once(vocabulary, token, row);
-                self.check_category(vocabulary, token, row);
-                self.check_shape(vocabulary, token, row);
+                self.check_listed_once(token, row, cursor, sink);
+                self.check_category(token, row, cursor, sink);
+                self.check_shape(token, row, cursor, sink);
             }
         }
     }
 
-    fn check_listed_once(&mut self, vocabulary: &Vocabulary, token: &Token, row: Row<'doc>) {
-        let Some(table) = self.cursor.container() else { return };
-        let is_row_key =
-            |key: Value| key.is_any_of(&ROW_KEYS) || key.is_any_of(&vocabulary.optional_row_keys);
+    fn check_listed_once(&mut self, token: &Token, row: Row, cursor: &Cursor, sink: &mut Sink) {
+        let Some(table) = cursor.container() else { return };
+        let is_row_key = |key: Value| {
+            key.is_any_of(&ROW_KEYS) || key.is_any_of(&self.vocabulary.optional_row_keys)
+        };
         let is_in_table = row.token_key.is_none()
             || table.kind() == Kind::Array && row.body.members().all(|(key, _)| is_row_key(key));
-        if is_in_table && !self.state.listed.insert((table.id(), token.name.clone())) {
+        if is_in_table && !self.listed.insert((table.id(), token.name.clone())) {
             let message = format!("this table lists `{}` twice", token.name);
             // Which row is the second depends on their order, so only the token identifies it.
-            let found = Violation::on(&vocabulary.duplicate_token, row.token, 0, message);
-            self.sink.report(self.cursor, row.token_key.as_slice(), found);
+            let found = violation_on(row.token, &self.vocabulary.duplicate_token, 0, message);
+            sink.report(cursor, row.token_key.as_slice(), found);
         }
     }
 
-    fn check_category(&mut self, vocabulary: &Vocabulary, token: &Token, row: Row<'doc>) {
+    fn check_category(&mut self, token: &Token, row: Row, cursor: &Cursor, sink: &mut Sink) {
         let expected = &token.meaning.category;
-        if expected.is_empty() || self.state.judged_categories.contains(&row.body.id()) {
+        if expected.is_empty() || self.loader_review.judged_categories.contains(&row.body.id()) {
             return;
         }
         let is_wrong = |(key, category): &(Value, Value)| {
             key.is("category") && !category.is(expected) && category.kind() != Kind::Alias
         };
         let Some((key, category)) = row.body.members().find(is_wrong) else { return };
-        self.claim(vocabulary, category);
+        self.claim(category);
         let message =
             format!("`{}` has the category `{expected}`, not {}", token.name, describe(category));
         let found =
-            Violation::on(&vocabulary.wrong_category, category, row.digest(self.cursor), message);
-        let found = match self.file.loader.and_then(|loader| loader.help_for_category(expected)) {
-            Some(help) => found.with_help(help),
-            None => found
-                .with_help(format!("Change the category to `{expected}`."))
-                .correcting(category, expected),
+            violation_on(category, &self.vocabulary.wrong_category, row.digest(cursor), message);
+        let remedy = format!("Change the category to `{expected}`.");
+        let found = match self.loader.and_then(|loader| loader.help_for_category(expected)) {
+            Some(help) => found.with_help(help.clone()),
+            None if category.kind() == Kind::String => {
+                found.with_remedy(remedy).with_correction(expected)
+            }
+            None => found.with_remedy(remedy),
         };
-        self.sink.report(self.cursor, &[key], found);
+        sink.report(cursor, &[key], found);
     }
 
-    fn check_shape(&mut self, vocabulary: &Vocabulary, token: &Token, row: Row<'doc>) {
+    fn check_shape(&mut self, token: &Token, row: Row, cursor: &Cursor, sink: &mut Sink) {
         // A page may list tokens and categories, and explain them under other headings.
         let is_listing = || row.body.get("summary").is_none() && row.body.get("fix").is_none();
         if self.file.kind.syntax == Syntax::Markdown && is_listing()
@@ -120,7 +129,7 @@ impl<'doc> Check<'_, 'doc> {
         }
         let mut faults = Vec::new();
         if row.body.get("category").is_none()
-            && !self.state.judged_categories.contains(&row.body.id())
+            && !self.loader_review.judged_categories.contains(&row.body.id())
         {
             faults.push("`category` is missing".to_owned());
         }
@@ -132,9 +141,13 @@ impl<'doc> Check<'_, 'doc> {
         if !faults.is_empty() {
             let message = format!("in the row of `{}`, {}", token.name, faults.join(", and "));
             let found =
-                Violation::on(&vocabulary.bad_row, row.token, row.digest(self.cursor), message);
-            let help = vocabulary.bad_row.help.replace("TOKEN", &token.name);
-            self.sink.report(self.cursor, &[], found.with_help(help));
+                violation_on(row.token, &self.vocabulary.bad_row, row.digest(cursor), message);
+            let remedy = format!(
+                "Give the row a `category`, a one-line `summary` and a `fix`. \
+ `driftgate explain {}` shows all three.",
+                token.name
+            );
+            sink.report(cursor, &[], found.with_remedy(remedy));
         }
     }
 }

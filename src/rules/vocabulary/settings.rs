@@ -13,7 +13,13 @@ use crate::rules::Marker;
 use crate::settings::Text;
 
 /// `[extend.VOCABULARY.TOKEN]` tables.
-pub type Extensions = BTreeMap<Text, BTreeMap<Text, Meaning>>;
+#[derive(Debug, Deserialize, JsonSchema)]
+#[schemars(inline)]
+#[serde(transparent)]
+pub struct Extensions(
+    #[schemars(with = "BTreeMap<String, BTreeMap<String, Meaning>>")]
+    pub  BTreeMap<Text, BTreeMap<Text, Meaning>>,
+);
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

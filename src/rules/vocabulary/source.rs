@@ -2,10 +2,12 @@
 
 use bstr::ByteSlice;
 
+use super::loader::Loader;
 use super::{Meaning, REASONS, Token};
 use crate::error::Result;
-use crate::input::{FileKind, Syntax, file_name};
-use crate::rules::load::Context;
+use crate::input::{FileKind, Syntax};
+use crate::rules::context::Context;
+use crate::rules::rule::Rule;
 use crate::rules::source::{Source, holds_data};
 use crate::settings::Origin;
 use crate::syntax::{Kind, Value, markdown, pointer};
@@ -67,7 +69,7 @@ fn in_reasons(source: &Source, context: &Context) -> Result<Vec<Token>> {
         tokens.extend(members_of(source, table)?);
     }
     if let Some(loader) =
-        context.loaders.iter().find(|loader| loader.reads(file_name(&source.file.path)))
+        context.rules_of_kind::<Loader>().find(|loader| loader.info().applies_to(&source.file.path))
     {
         tokens.iter_mut().for_each(|token| token.name = token.name.trim().to_uppercase());
         let built_in = loader.settings.built_in.iter().cloned();

@@ -1,31 +1,23 @@
-//! The prefilter: text with none of the rules' words needs no parse.
+//! The prefilter: text that holds none of the rules' words needs no parse.
 //!
-//! The search may stop at too much but never at too little, so it also stops at
-//! each `\u` escape that could spell part of a word.
+//! The search may stop where there is no word, but must never pass one. So it also stops at each
+//! `\u` escape that could spell a part of a word. `search` has the fast search itself.
 
 mod search;
 
 use std::collections::BTreeSet;
 
-use self::search::{Search, Word};
-use super::retired::Retired;
-use super::vocabulary::Vocabulary;
+use self::search::Search;
+pub use self::search::Word;
 
 #[derive(Debug)]
 pub struct Words {
-    /// Absent where a word has no plain part, so that any byte may start it.
+    /// Absent if a word could be spelled with no fixed bytes at all. Then every byte is a stop.
     search: Option<Search>,
 }
 
 impl Words {
-    pub fn new<'a>(
-        retired: impl Iterator<Item = &'a Retired>,
-        vocabularies: impl Iterator<Item = &'a Vocabulary> + Clone,
-    ) -> Self {
-        let exact = exact_words(retired, vocabularies.clone()).map(Word::exact);
-        let prefixes =
-            vocabularies.filter_map(|rule| Some(Word::caseless(plain_part(rule.prefix.as_ref()?))));
-        let mut words: Vec<_> = exact.chain(prefixes).collect();
+    pub fn new(mut words: Vec<Word>) -> Self {
         if words.iter().any(|word| word.text.is_empty()) {
             return Self::everywhere();
         }
@@ -46,21 +38,6 @@ impl Words {
     }
 }
 
-/// The words that count only in their own letter case.
-pub fn exact_words<'a>(
-    retired: impl IntoIterator<Item = &'a Retired>,
-    vocabularies: impl IntoIterator<Item = &'a Vocabulary>,
-) -> impl Iterator<Item = &'a str> {
-    let fields = retired.into_iter().flat_map(Retired::names);
-    fields.chain(vocabularies.into_iter().flat_map(Vocabulary::exact_words)).map(plain_part)
-}
-
-/// The longest part of a word that only a numeric escape can disguise.
-pub fn plain_part(word: &str) -> &str {
-    let parts = word.split(|character: char| character <= ' ' || r#""'\/"#.contains(character));
-    parts.max_by_key(|part| part.len()).unwrap_or(word)
-}
-
 /// The `\u` escape of each character of the words.
 fn escapes_of(words: &[Word]) -> Vec<Word> {
     // An escape in captured output is itself text, and may be escaped again.
@@ -73,5 +50,6 @@ fn escapes_of(words: &[Word]) -> Vec<Word> {
         }
     }
     let units: BTreeSet<_> = alphabet.encode_utf16().collect();
-    units.into_iter().map(|unit| Word::caseless(&format!(r"\u{unit:04x}"))).collect()
+    let escape = |unit: u16| Word { text: format!(r"\u{unit:04x}").into(), is_caseless: true };
+    units.into_iter().map(escape).collect()
 }

@@ -7,23 +7,34 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use aho_corasick::packed;
+use bstr::ByteSlice;
 
 const FINGERPRINT: usize = 4;
 
 #[derive(Debug, Clone)]
-pub(super) struct Word {
-    pub text: Vec<u8>,
+pub struct Word {
+    pub(super) text: Vec<u8>,
     /// Matches in any ASCII letter case.
-    pub is_caseless: bool,
+    pub(super) is_caseless: bool,
 }
 
 impl Word {
-    pub fn exact(text: &str) -> Self {
-        Self { text: text.into(), is_caseless: false }
+    /// Keeps the longest part of the word that only a numeric escape can disguise.
+    pub fn exact(word: &str) -> Self {
+        let parts = word.split(|character: char| character <= ' ' || r#""'\/"#.contains(character));
+        Self {
+            text: parts.max_by_key(|part| part.len()).unwrap_or(word).into(),
+            is_caseless: false,
+        }
     }
 
-    pub fn caseless(text: &str) -> Self {
-        Self { text: text.into(), is_caseless: true }
+    pub fn caseless(word: &str) -> Self {
+        Self { is_caseless: true, ..Self::exact(word) }
+    }
+
+    /// Whether the text has the word in its own letter case, with no escapes.
+    pub fn is_spelled_in(&self, text: &[u8]) -> bool {
+        text.contains_str(&self.text)
     }
 
     /// Whether the text has the word, with its byte number `offset` at `at`.

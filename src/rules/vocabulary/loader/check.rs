@@ -6,18 +6,28 @@ use bstr::ByteSlice;
 
 use super::Loader;
 use crate::digest::digest_without_spaces;
+use crate::finding::Violation;
 use crate::input::Chunk;
-use crate::rules::matches::describe;
-use crate::rules::traversal::{Cursor, Sink};
-use crate::rules::vocabulary::{self, MOST_EDITS, REASONS, Row, Token};
-use crate::rules::{FileRules, Violation};
+use crate::rules::rule::FileContext;
+use crate::rules::traversal::{Cursor, Sink, describe, violation_on};
+use crate::rules::vocabulary::rows::{REASONS, Row};
+use crate::rules::vocabulary::{MOST_EDITS, Token, Vocabulary};
 use crate::settings::edit_distance;
 use crate::syntax::toml_version::first_use_of_1_1;
 use crate::syntax::{Kind, Value, with_stray_bytes_replaced};
 
+/// What a loader has reported, by the values' ids. Vocabularies do not report those again.
+#[derive(Default)]
+pub struct Review {
+    /// Every value in a row that the loader rejects.
+    pub rejected: HashSet<usize>,
+    /// The rows whose category the loader has judged.
+    pub judged_categories: HashSet<usize>,
+}
+
 impl Loader {
     /// What keeps the loader from reading a file that is valid TOML to us.
-    pub(in crate::rules) fn check_file(&self, chunk: &Chunk) -> Option<Violation> {
+    pub(super) fn check_encoding_and_version(&self, chunk: &Chunk) -> Option<Violation> {
         let stray_byte = chunk.text().to_str().err().map(|error| error.valid_up_to());
         if let Some(at) = chunk.utf16.as_ref().map(|_| 0).or(stray_byte) {
             let message = "the loader reads only UTF-8, so it drops every reason in this file";
@@ -28,7 +38,7 @@ impl Loader {
                 digest_without_spaces(chunk.text()),
                 message,
             );
-            return Some(found.with_help("Save the file as UTF-8."));
+            return Some(found.with_remedy("Save the file as UTF-8."));
         }
         let (span, novelty) = first_use_of_1_1(&with_stray_bytes_replaced(chunk.text()))?;
         let message = format!("the loader reads TOML 1.0, which refuses {novelty}");
@@ -36,45 +46,45 @@ impl Loader {
                     and write `\\e` and `\\xHH` as `\\u00HH`.";
         Some(
             Violation::new(&self.rejected, span, b"", digest_without_spaces(chunk.text()), message)
-                .with_help(help),
+                .with_remedy(help),
         )
     }
 
-    /// Runs before the vocabularies' checks, and tells them in `state` what it has judged.
-    pub(in crate::rules) fn check_reasons<'doc>(
+    /// Checks the `reasons` table of a file's root.
+    pub fn review<'doc>(
         &self,
-        file: &FileRules,
+        file: FileContext,
         root: Value<'doc>,
         cursor: &Cursor<'doc>,
-        state: &mut vocabulary::State,
         sink: &mut Sink,
-    ) {
-        let Some((table_key, table)) = root.member(REASONS) else { return };
+    ) -> Review {
+        let mut review = Review::default();
+        let Some((table_key, table)) = root.member(REASONS) else { return review };
         if table.kind() != Kind::Object {
             let message = "the loader ignores `reasons` unless it is a table keyed by token";
             sink.report(
                 cursor,
                 &[table_key],
-                Violation::on(&self.misread, table_key, cursor.digest(table), message),
+                violation_on(table_key, &self.misread, cursor.digest(table), message),
             );
         }
         let mut declared = HashSet::new();
         for (name, body) in table.members() {
             let spelled = name.text().unwrap_or_default();
-            let token =
-                file.vocabulary_of(&spelled).and_then(|vocabulary| vocabulary.member(&spelled));
+            let token = Vocabulary::owning(file, &spelled)
+                .and_then(|vocabulary| vocabulary.member(&spelled));
             let row = Row { token: name, body, token_key: None };
             let check = RowCheck { loader: self, row, token, cursor };
             if let Some(found) = check.declaration(&mut declared) {
-                state.rejected.extend(name.id()..body.ids().end);
+                review.rejected.extend(name.id()..body.ids().end);
                 sink.report(cursor, &[table_key, name], found);
                 continue;
             }
             if let Some((key, found)) = check.category() {
                 sink.report(cursor, &[&[table_key, name], key.as_slice()].concat(), found);
-                state.judged_categories.insert(body.id());
+                review.judged_categories.insert(body.id());
             } else if check.spells_advisory() {
-                state.judged_categories.insert(body.id());
+                review.judged_categories.insert(body.id());
             }
             for (key, value) in body.members() {
                 if let Some(found) = check.setting(key, value) {
@@ -82,6 +92,7 @@ impl Loader {
                 }
             }
         }
+        review
     }
 }
 
@@ -139,7 +150,7 @@ impl<'doc> RowCheck<'_, 'doc> {
         let expected = expected.filter(|category| settings.categories.contains(category));
         let help = match expected {
             Some(category) => format!("Write `category = \"{category}\"`."),
-            None if self.is_advisory_token() => advisory.help.clone(),
+            None if self.is_advisory_token() => advisory.help.remedy.clone(),
             None => format!("Use one of these categories: {}.", settings.categories.join(", ")),
         };
         let (code, marked, fault) = match member {
@@ -152,9 +163,11 @@ impl<'doc> RowCheck<'_, 'doc> {
         let message =
             format!("{} {fault}, so the loader drops every reason in this file", describe(marked));
         let found =
-            Violation::on(code, marked, self.row.digest(self.cursor), message).with_help(help);
+            violation_on(marked, code, self.row.digest(self.cursor), message).with_remedy(help);
         let found = match (member, expected) {
-            (Some((_, category)), Some(expected)) => found.correcting(category, expected),
+            (Some((_, category)), Some(expected)) if category.kind() == Kind::String => {
+                found.with_correction(expected)
+            }
             _ => found,
         };
         Some((member.map(|(key, _)| key), found))
@@ -163,30 +176,30 @@ impl<'doc> RowCheck<'_, 'doc> {
     fn setting(&self, key: Value, value: Value) -> Option<Violation> {
         let Loader { settings, rejected, misread, .. } = self.loader;
         let report = |code, marked, message: String| {
-            Violation::on(code, marked, self.row.digest(self.cursor), message)
+            violation_on(marked, code, self.row.digest(self.cursor), message)
         };
         if !key.is_any_of(&settings.keys) {
             let help = format!("Remove it, or rename it to one of: {}.", settings.keys.join(", "));
             let found =
                 report(misread, key, format!("the loader ignores the key {}", describe(key)));
-            (!self.misspells_missing_key(key)).then(|| found.with_help(help))
+            (!self.misspells_missing_key(key)).then(|| found.with_remedy(help))
         } else if key.is(&settings.advisory.flag) && value.kind() != Kind::Boolean {
             let help = "Write `true` or `false` without quotes. The loader takes the string \
                 \"false\" for true.";
             Some(
                 report(misread, value, format!("{} is not a boolean", describe(key)))
-                    .with_help(help),
+                    .with_remedy(help),
             )
         } else if key.is_any_of(&settings.list_keys) && cannot_be_listed(value) {
             let message =
                 format!("{} is not a list, so the loader fails on this file", describe(key));
-            Some(report(rejected, value, message).with_help("Write an array of strings."))
+            Some(report(rejected, value, message).with_remedy("Write an array of strings."))
         } else if key.is_any_of(&settings.list_keys)
             && let Some(item) = value.items().find(|item| is_no_name(*item))
         {
             let message =
                 format!("{} lists a date, `nan` or `inf`, and takes only names", describe(key));
-            Some(report(rejected, item, message).with_help("Put it in quotes."))
+            Some(report(rejected, item, message).with_remedy("Put it in quotes."))
         } else {
             None
         }

@@ -1,0 +1,154 @@
+//! What a rule reports, before it has a path and a line.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::{AcceptedBy, Code, Help, Surroundings};
+use crate::digest::{Digest, combine, digest_bytes};
+use crate::location::{Citation, Span};
+
+/// Says which findings are the same one, in two commits or in a commit and the baseline.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Identity {
+    /// Findings are the same if the records that hold them have equal content.
+    Record(Digest),
+    /// People edit the text around it, so all findings of one code and name are the same. A
+    /// change is judged by how many there are.
+    Counted(Digest),
+}
+
+/// A run may hold a million of these, so text that repeats is shared and rare parts are boxed.
+#[derive(Debug, Clone)]
+pub struct Violation {
+    pub code: Arc<Code>,
+    pub identity: Identity,
+    pub span: Span,
+    /// A JSON Pointer from the root of the document.
+    pub pointer: Box<str>,
+    /// It was found in the content of a string.
+    pub is_in_string: bool,
+    pub message: Arc<str>,
+    /// Replaces the code's help, where the rule can say something more exact.
+    pub own_help: Option<Arc<Help>>,
+    details: Option<Box<Details>>,
+}
+
+/// The parts that most violations lack.
+#[derive(Debug, Clone, Default)]
+pub struct Details {
+    /// What the marked token or category plainly should be, for an editor to offer.
+    pub correction: Option<String>,
+    /// The digest of the `stripped` finding that this record would give without its field.
+    pub digest_if_stripped: Option<Digest>,
+    pub surroundings: Option<Surroundings>,
+    /// Present if the violation says that a file could not be read at all.
+    pub unread: Option<UnreadContent>,
+    /// The setting that the violation is about.
+    pub citation: Option<Box<Citation>>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct UnreadContent {
+    /// Known where an LFS pointer gives it.
+    pub sha256: Option<[u8; 32]>,
+}
+
+impl Violation {
+    /// `name` is the field or token at fault, and `record` the digest of what holds it.
+    pub fn new(
+        code: &Arc<Code>,
+        span: Span,
+        name: &[u8],
+        record: Digest,
+        message: impl Into<Arc<str>>,
+    ) -> Self {
+        Self {
+            code: Arc::clone(code),
+            identity: Identity::Record(Self::digest_of(&code.name, name, record)),
+            span,
+            pointer: Box::default(),
+            is_in_string: false,
+            message: message.into(),
+            own_help: None,
+            details: None,
+        }
+    }
+
+    /// A violation with no record of its own. See [`Identity::Counted`].
+    pub fn counted(
+        code: &Arc<Code>,
+        span: Span,
+        name: &[u8],
+        message: impl Into<Arc<str>>,
+    ) -> Self {
+        let violation = Self::new(code, span, name, digest_bytes(b"code"), message);
+        Self { identity: Identity::Counted(violation.digest()), ..violation }
+    }
+
+    /// Baselines store this digest, so docs/baseline.md defines it.
+    pub fn digest_of(code: &str, name: &[u8], record: Digest) -> Digest {
+        combine(combine(digest_bytes(code.as_bytes()), digest_bytes(name)), record)
+    }
+
+    pub fn digest(&self) -> Digest {
+        let (Identity::Record(digest) | Identity::Counted(digest)) = self.identity;
+        digest
+    }
+
+    pub fn details(&self) -> Option<&Details> {
+        self.details.as_deref()
+    }
+
+    pub fn details_mut(&mut self) -> &mut Details {
+        self.details.get_or_insert_default()
+    }
+
+    pub fn with_help(self, help: Help) -> Self {
+        Self { own_help: Some(help.into()), ..self }
+    }
+
+    pub fn with_remedy(self, remedy: impl Into<String>) -> Self {
+        self.with_help(Help::new(remedy))
+    }
+
+    pub fn with_correction(mut self, correction: &str) -> Self {
+        self.details_mut().correction = Some(correction.to_owned());
+        self
+    }
+
+    pub fn without_correction(mut self) -> Self {
+        self.details.iter_mut().for_each(|details| details.correction = None);
+        self
+    }
+
+    /// Moves the span from a part of a text into the whole.
+    pub fn shifted(self, offset: usize) -> Self {
+        Self { span: self.span.start + offset..self.span.end + offset, ..self }
+    }
+
+    /// The message as reports show it.
+    pub fn full_message(&self) -> Cow<'_, str> {
+        if self.is_in_string {
+            format!("{} (in JSON held in a string)", self.message).into()
+        } else {
+            (*self.message).into()
+        }
+    }
+
+    pub fn help(&self) -> &Help {
+        self.own_help.as_deref().unwrap_or(&self.code.help)
+    }
+
+    pub fn digest_if_stripped(&self) -> Option<Digest> {
+        self.details()?.digest_if_stripped
+    }
+
+    pub fn unread(&self) -> Option<UnreadContent> {
+        self.details()?.unread
+    }
+
+    /// Whether the baseline can list it. Content that was not read could hold anything.
+    pub fn can_be_accepted(&self) -> bool {
+        self.code.accepted_by != AcceptedBy::Nothing && self.unread().is_none()
+    }
+}
