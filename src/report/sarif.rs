@@ -88,8 +88,8 @@ fn result(outcome: &Outcome, finding: &Judged, fingerprint: &str) -> Json {
             "endColumn": location.end_column,
         },
     }}],
-    // GitHub reads only the second.
-    "partialFingerprints": {"driftgate/v1": fingerprint, "primaryLocationLineHash": fingerprint},
+    // GitHub's upload action adds `primaryLocationLineHash`, and warns if it finds another value.
+    "partialFingerprints": {"driftgate/v1": fingerprint},
     })
 }
 
