@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use super::Global;
 use super::output::print;
-use super::{Global, save};
 use crate::disk::{Disk, Untracked};
 use crate::engine::{Judged, Workspace, lines_in_use};
 use crate::error::{Error, Result};
@@ -25,7 +25,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
     let disk = Disk::discover()?;
-    let _turn = save::wait_for_turn(&disk.root);
+    let _turn = disk.wait_for_turn();
     let policy = global.policy(&disk)?;
     let workspace = Workspace::new(disk, policy)?;
     if args.prune { prune(&workspace) } else { accept(&workspace, &args.paths) }
@@ -97,12 +97,7 @@ fn prune(workspace: &Workspace) -> Result<()> {
 }
 
 pub(super) fn save_baseline(disk: &Disk, baseline: &Baseline) -> Result<()> {
-    let (location, text) = (disk.root.join(BASELINE_NAME), baseline.to_string());
-    if location.exists() {
-        save::replace(&location, text.as_bytes())
-    } else {
-        save::create(&location, text.as_bytes(), save::PLAIN)
-    }
+    disk.save_settings(&disk.root.join(BASELINE_NAME), baseline.to_string().as_bytes())
 }
 
 /// As many as fit a screen.

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use bstr::{BString, ByteSlice};
 use rayon::prelude::*;
 
+use super::Global;
 use super::output::print;
-use super::{Global, save};
 use crate::disk::{Disk, Untracked};
 use crate::engine::{checksum_to_pin, require_storable, walk_scope};
 use crate::error::{Error, Result};
@@ -39,9 +39,9 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
     }
     let disk = Disk::discover()?;
     let location = global.config.clone().unwrap_or_else(|| disk.root.join(CONFIG_NAME));
-    let _turn = save::wait_for_turn(&disk.root);
-    let saved = read_config(&location)?;
-    let name = if saved.is_some() { disk.target(&location)?.path } else { CONFIG_NAME.into() };
+    let _turn = disk.wait_for_turn();
+    let saved = read_config(&disk, &location)?;
+    let name = if saved.is_some() { disk.path_of(&location) } else { CONFIG_NAME.into() };
     let file = SettingsFile::new(name, saved.as_deref().unwrap_or_default().as_bytes());
     let policy = read_policy(&disk, Arc::clone(&file))?;
 
@@ -56,13 +56,9 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
         let text = with_pins(&file, &checksums, &args.reason)?;
         // Never save what would not load.
         read_policy(&disk, SettingsFile::new(file.path.clone(), text.as_bytes()))?;
-        match saved {
-            Some(saved) if saved.starts_with(BYTE_ORDER_MARK) => {
-                save::replace(&location, (BYTE_ORDER_MARK.to_owned() + &text).as_bytes())?
-            }
-            Some(_) => save::replace(&location, text.as_bytes())?,
-            None => save::create(&location, text.as_bytes(), save::PLAIN)?,
-        }
+        let has_mark = saved.is_some_and(|saved| saved.starts_with(BYTE_ORDER_MARK));
+        let mark = if has_mark { BYTE_ORDER_MARK } else { "" };
+        disk.save_settings(&location, [mark, &text].concat().as_bytes())?;
     }
     print(|out| {
         list_checksums(out, &checksums)?;
@@ -94,15 +90,10 @@ fn list_checksums(
     })
 }
 
-/// Text that is not UTF-8 could not be written back as it was.
-fn read_config(location: &Path) -> Result<Option<String>> {
-    match std::fs::read_to_string(location) {
-        Ok(text) => Ok(Some(text)),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-        Err(error) => {
-            Err(Error::io("edit", location, error).with_remedy("It must be a readable UTF-8 file."))
-        }
-    }
+/// Refuses text that is not UTF-8, as that could not be written back as it was.
+fn read_config(disk: &Disk, location: &Path) -> Result<Option<String>> {
+    let text = disk.read_settings(location)?.map(String::from_utf8).transpose();
+    text.map_err(|error| Error::io("edit", location, error).with_remedy("Save it as UTF-8."))
 }
 
 fn files_to_pin(disk: &Disk, policy: &Policy, given: &[PathBuf]) -> Result<Vec<BString>> {

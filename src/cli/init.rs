@@ -1,8 +1,8 @@
 //! `init`: adoption in one command.
 
+use super::Global;
 use super::accept::{list, save_baseline};
 use super::output::print;
-use super::{Global, save};
 use crate::disk::Disk;
 use crate::engine::{Judged, audit};
 use crate::error::Result;
@@ -35,10 +35,10 @@ const TEMPLATE: &str = r#"# The settings of driftgate. `driftgate rules` lists t
 pub(super) fn run(global: &Global) -> Result<()> {
     let repo = Repo::open()?;
     let disk = Disk::around(repo.work_tree()?)?;
-    let _turn = save::wait_for_turn(&disk.root);
+    let _turn = disk.wait_for_turn();
     let location = global.config.clone().unwrap_or_else(|| disk.root.join(CONFIG_NAME));
-    if location.symlink_metadata().is_err() {
-        save::create(&location, TEMPLATE.as_bytes(), save::PLAIN)?;
+    if disk.read_settings(&location)?.is_none() {
+        disk.save_settings(&location, TEMPLATE.as_bytes())?;
         let name = crate::escape::path(&disk.path_of(&location));
         print(|out| writeln!(out, "Wrote {name}."))?;
     }

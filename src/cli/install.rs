@@ -6,8 +6,7 @@ use bstr::ByteSlice;
 
 use super::hook_script::Hook;
 use super::output::print;
-use super::save;
-use crate::disk::with_slashes;
+use crate::disk::{FileRole, save, with_slashes};
 use crate::error::{Error, Result};
 use crate::escape;
 use crate::git::{HooksFolder, Repo};
@@ -51,7 +50,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
     // All are looked at first, so that a refusal leaves nothing half done.
     hooks.iter().try_for_each(|hook| refuse_other_script(&folder.join(hook.name()), *hook))?;
     std::fs::create_dir_all(&folder).map_err(|error| Error::io("create", &folder, error))?;
-    hooks.iter().try_for_each(|hook| install(&folder.join(hook.name()), *hook))
+    hooks.iter().try_for_each(|hook| install(&repo, &folder.join(hook.name()), *hook))
 }
 
 fn text_of(location: &Path) -> Vec<u8> {
@@ -108,15 +107,11 @@ fn refuse_other_script(location: &Path, hook: Hook) -> Result<()> {
     Err(Error::usage(cause, remedy))
 }
 
-fn install(location: &Path, hook: Hook) -> Result<()> {
+fn install(repo: &Repo, location: &Path, hook: Hook) -> Result<()> {
     let name = escape::path(&with_slashes(location));
-    if location.exists() {
-        if !hook.is_our_script(&text_of(location)) {
-            return print(|out| writeln!(out, "{name} already runs driftgate"));
-        }
-        // Writing it anew mends a moved binary and a lost executable bit.
-        std::fs::remove_file(location).map_err(|error| Error::io("replace", location, error))?;
+    if location.exists() && !hook.is_our_script(&text_of(location)) {
+        return print(|out| writeln!(out, "{name} already runs driftgate"));
     }
-    save::create(location, hook.script().as_bytes(), save::EXECUTABLE)?;
+    save(location, hook.script().as_bytes(), FileRole::Program, Some(repo.git_folder()))?;
     print(|out| writeln!(out, "Installed {name}"))
 }

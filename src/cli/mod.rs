@@ -12,7 +12,6 @@ mod init;
 mod install;
 mod output;
 mod rules;
-mod save;
 mod verbose;
 
 use std::path::PathBuf;
@@ -183,9 +182,10 @@ impl Global {
 
     fn overrides(&self) -> Result<Overrides> {
         let read = |location: &PathBuf| {
-            let bytes =
-                std::fs::read(location).map_err(|error| Error::io("read", location, error))?;
-            Ok(SettingsFile::new(Disk::discover()?.path_of(location), &bytes))
+            let disk = Disk::discover()?;
+            let absent = || Error::io("read", location, "there is no such file");
+            let bytes = disk.read_settings(location)?.ok_or_else(absent)?;
+            Ok(SettingsFile::new(disk.path_of(location), &bytes))
         };
         Ok(Overrides {
             config: self.config.as_ref().map(read).transpose()?,

@@ -1,6 +1,8 @@
 //! Files on disk: where the project's root is, and what a folder holds.
 
 mod ignore;
+mod save;
+mod settings;
 mod walk;
 
 use std::io::ErrorKind;
@@ -9,11 +11,12 @@ use std::sync::OnceLock;
 
 use bstr::{BString, ByteSlice, ByteVec};
 
+pub use self::save::{FileRole, save};
 pub use self::walk::{FolderWalk, Untracked};
 use crate::error::{Error, Result};
 use crate::git::{Checkout, LargeFiles};
 use crate::input::Content;
-use crate::settings::{CONFIG_NAME, Files};
+use crate::settings::CONFIG_NAME;
 
 pub struct Disk {
     pub root: PathBuf,
@@ -74,6 +77,17 @@ impl Disk {
         self.checkout.get_or_init(open).as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 
+    /// The folder in which Git keeps this work tree's index. Finding it opens no repository.
+    fn git_folder(&self) -> Option<PathBuf> {
+        let dot_git = self.root.join(".git");
+        if dot_git.is_dir() {
+            return Some(dot_git);
+        }
+        // In a linked work tree or a submodule, `.git` is a file that names the folder.
+        let link = std::fs::read(dot_git).ok()?;
+        Some(self.location_of(link.strip_prefix(b"gitdir: ")?.trim_ascii_end()))
+    }
+
     pub fn large_files(&self) -> Option<&LargeFiles> {
         Some(&self.checkout().ok()??.settings.large_files)
     }
@@ -114,16 +128,18 @@ impl Disk {
 
     /// The path that reports show for a file or folder, which need not exist.
     pub fn path_of(&self, given: &Path) -> BString {
+        self.path_inside(given).unwrap_or_else(|| with_slashes(given.components().as_path()))
+    }
+
+    /// The path from the root of a file or folder that need not exist, or `None` if it is outside.
+    fn path_inside(&self, given: &Path) -> Option<BString> {
         let in_existing_folder = |folder: &Path| {
             let location = Path::new(".").join(folder).canonicalize().ok()?;
             Some(location.join(given.strip_prefix(folder).ok()?))
         };
-        let location = given
-            .ancestors()
-            .skip(usize::from(!given.is_dir()))
-            .find_map(in_existing_folder)
-            .unwrap_or_default();
-        with_slashes(location.strip_prefix(&self.root).unwrap_or(given).components().as_path())
+        let mut folders = given.ancestors().skip(usize::from(!given.is_dir()));
+        let location = folders.find_map(in_existing_folder)?;
+        Some(with_slashes(location.strip_prefix(&self.root).ok()?.components().as_path()))
     }
 
     /// Nothing where there is no regular file.
@@ -149,23 +165,4 @@ fn is_absence(error: &std::io::Error) -> bool {
 pub fn with_slashes(path: &Path) -> BString {
     let path = Vec::from_path_lossy(path);
     if cfg!(windows) { path.replace("\\", "/") } else { path.into_owned() }.into()
-}
-
-impl Files for Disk {
-    fn read(&self, path: &[u8]) -> Result<Option<Vec<u8>>> {
-        let location = self.location_of(path);
-        match std::fs::read(&location) {
-            Err(error) if is_absence(&error) => Ok(None),
-            read => read.map(Some).map_err(|error| Error::io("read", &location, error)),
-        }
-    }
-
-    fn list(&self, start: &[u8]) -> Result<Vec<BString>> {
-        let folder = self.folder(start);
-        if !folder.location.is_dir() {
-            return Ok(Vec::from_iter(folder.location.exists().then(|| start.into())));
-        }
-        let walk = FolderWalk { wanted: &|_, _| true, untracked: Untracked::UnlessIgnored };
-        walk.run(self, &folder, &|path, _| Ok(path.into()))
-    }
 }

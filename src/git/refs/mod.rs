@@ -13,7 +13,7 @@ use git2::{ErrorCode, Oid, Repository};
 use gix_hash::ObjectId;
 
 use self::open::{git_error, open_from_env};
-pub(super) use self::settings::CheckoutSettings;
+pub(super) use self::settings::{CheckoutSettings, objects_of_work_tree};
 use super::ancestry::CommitSet;
 use super::command::{git_in, matches_of};
 use super::store::Objects;
@@ -55,6 +55,11 @@ impl Repo {
 
     pub fn is_bare(&self) -> bool {
         self.work_tree.is_none()
+    }
+
+    /// The folder that holds this work tree's index, or the repository itself if it is bare.
+    pub fn git_folder(&self) -> &Path {
+        self.git.path()
     }
 
     pub(super) fn is_shallow(&self) -> bool {

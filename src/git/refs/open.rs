@@ -15,11 +15,26 @@ use crate::shell;
 const HARMLESS_EXTENSIONS: [&str; 4] =
     ["partialclone", "submodulepathconfig", "compatobjectformat", "noop-v1"];
 
+/// Opens the repository that Git would use in the current folder.
 pub(super) fn open_from_env() -> Result<Repository> {
+    open_trusted(discover, Path::new("."))
+}
+
+/// Opens the repository of the work tree at `root`, if Git trusts its owner.
+pub(super) fn open_trusted_work_tree(root: &Path) -> Result<Repository> {
+    open_trusted(|| open_at(root), root)
+}
+
+fn open_trusted(
+    open: impl Fn() -> Result<Repository, git2::Error>,
+    folder: &Path,
+) -> Result<Repository> {
     // libgit2 misses a `safe.directory` that CI systems pass in the environment, so Git is asked.
-    let git_trusts_owner =
-        || output_of(Command::new("git").args(["rev-parse", "--git-dir"]), b"").is_ok();
-    open_with(discover, git_trusts_owner).map_err(|error| match error.code() {
+    let git_trusts_owner = || {
+        let mut git = Command::new("git");
+        output_of(git.current_dir(folder).args(["rev-parse", "--git-dir"]), b"").is_ok()
+    };
+    open_with(open, git_trusts_owner).map_err(|error| match error.code() {
         ErrorCode::NotFound => Error::repository(
             "this folder is not in a Git repository",
             "Run it inside one, or check plain files with `driftgate check PATH`.",
@@ -29,10 +44,13 @@ pub(super) fn open_from_env() -> Result<Repository> {
     })
 }
 
+fn open_at(root: &Path) -> Result<Repository, git2::Error> {
+    Repository::open_ext(root, Flags::FROM_ENV | Flags::NO_SEARCH, None::<&Path>)
+}
+
 /// Opens it whoever owns it, for settings that name files and run nothing.
 pub(super) fn open_work_tree(root: &Path) -> Result<Option<Repository>> {
-    let open = || Repository::open_ext(root, Flags::FROM_ENV | Flags::NO_SEARCH, None::<&Path>);
-    match open_with(open, || true) {
+    match open_with(|| open_at(root), || true) {
         Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
         opened => opened.map(Some).map_err(git_error),
     }

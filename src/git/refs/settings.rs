@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use git2::{Config, ObjectFormat, Repository};
 use gix_hash::Kind;
 
-use super::open::{git_error, open_work_tree};
+use super::open::{git_error, open_trusted_work_tree, open_work_tree};
 use crate::error::Result;
 use crate::git::store::{LargeFiles, Objects, Promisor};
 
@@ -41,6 +41,11 @@ impl CheckoutSettings {
             large_files: large_files(&git, &config),
         }))
     }
+}
+
+/// Reading an object may start `git fetch`, so the owner of the repository must be trusted.
+pub fn objects_of_work_tree(root: &Path) -> Result<Objects> {
+    open_objects(&open_trusted_work_tree(root)?)
 }
 
 pub(super) fn open_objects(git: &Repository) -> Result<Objects> {
