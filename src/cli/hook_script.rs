@@ -1,4 +1,7 @@
 //! The text of the hooks that `install` writes, and of the line to add to someone else's.
+//!
+//! Nobody can tell in general whether a shell script will run a command and heed its failure. So
+//! this file knows only our own lines, and only where nothing can run before them.
 
 use std::path::Path;
 
@@ -6,13 +9,17 @@ use bstr::ByteSlice;
 
 use crate::shell;
 
-const MARK: &str = "# Written by `driftgate install`.";
+const HEADER: &str = "#!/bin/sh\n# Written by `driftgate install`.\n";
+/// The start of the line that adds this binary's folder to the search path.
+const EXTEND_PATH: &str = "PATH=\"$PATH\":";
 /// Git LFS installs its own hook only where there is none, and uploads nothing without it.
 const UPLOAD_LFS_OBJECTS: &str = r#"
 if git config lfs.storage >/dev/null || [ -d "$(git rev-parse --git-common-dir)/lfs/objects" ]; then
   git lfs pre-push "$@" || exit
 fi
 "#;
+/// The shells in which our lines mean what they mean in `sh`.
+const POSIX_SHELLS: [&str; 6] = ["sh", "ash", "bash", "dash", "ksh", "zsh"];
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 #[expect(clippy::enum_variant_names, reason = "these are Git's names")]
@@ -41,8 +48,8 @@ impl Hook {
         }
     }
 
-    /// Works at the top of any shell script. Git passes the refs only once, so it keeps them for
-    /// the rest.
+    /// The line to put at the top of someone else's script. Git passes the refs of a push only
+    /// once, so the line keeps a copy as the standard input of the rest of the script.
     pub fn line(self) -> String {
         let command = self.command();
         match self {
@@ -53,37 +60,70 @@ impl Hook {
         }
     }
 
-    /// Editors start Git with a short PATH, so the script also looks where this binary is.
+    /// The whole hook. Editors start Git with a short PATH, so it also looks in the folder of
+    /// this binary.
     pub fn script(self) -> String {
         let binary = std::env::current_exe().unwrap_or_default();
-        let folder = binary.parent().and_then(Path::to_str).filter(|folder| !folder.contains('\n'));
-        let folder = shell::quote(&as_in_shell(folder.unwrap_or("/usr/local/bin")));
-        let body = match self {
+        let folder = dunce::simplified(&binary).parent().and_then(Path::to_str);
+        let folder = folder.filter(|folder| !folder.contains('\n')).unwrap_or("/usr/local/bin");
+        format!("{HEADER}{EXTEND_PATH}{}\n{}", shell::quote(&as_in_shell(folder)), self.body())
+    }
+
+    fn body(self) -> String {
+        match self {
             Self::PrePush => format!("{}{UPLOAD_LFS_OBJECTS}", self.line()),
             _ => format!("exec {}\n", self.command()),
-        };
-        format!("#!/bin/sh\n{MARK}\nPATH=\"$PATH\":{folder}\n{body}")
+        }
     }
 
-    /// A script that its user has added to is no longer ours to replace.
+    /// Whether `install` wrote all of this text, from whichever folder. A script that its user
+    /// has edited is no longer ours to replace or to remove.
     pub fn is_our_script(self, text: &[u8]) -> bool {
-        let is_fixed = |line: &&[u8]| !line.starts_with(b"PATH=");
-        text.lines().filter(is_fixed).eq(self.script().as_bytes().lines().filter(is_fixed))
+        let after_header = text.strip_prefix(HEADER.as_bytes());
+        after_header
+            .and_then(|rest| rest.split_once_str("\n"))
+            .is_some_and(|(first, rest)| is_our_path_line(first) && rest == self.body().as_bytes())
     }
 
-    /// Beside Git LFS, a plain call would take the refs from it or get none.
-    pub fn is_run_by(self, text: &[u8]) -> bool {
-        let has = |words: &str| {
-            text.lines()
-                .any(|line| !line.trim_ascii().starts_with(b"#") && line.contains_str(words))
-        };
-        has(self.command()) && (!has("lfs pre-push") || has("cat") || has("tee "))
+    /// Whether the first command of a shell script is a call of driftgate that we would write.
+    pub fn is_called_first_in(self, script: &[u8]) -> bool {
+        // A carriage return stays in its line, as the shell takes it for a part of the last word.
+        let mut lines =
+            script.split_str("\n").map(|line| line.trim_with(|c| c == ' ' || c == '\t'));
+        let is_command = |line: &&[u8]| !matches!(line, [] | [b'#', ..]) && !is_our_path_line(line);
+        lines.find(is_command).is_some_and(|first| {
+            first == self.line().as_bytes() || Some(first) == self.body().as_bytes().lines().next()
+        })
     }
+}
+
+fn is_our_path_line(line: &[u8]) -> bool {
+    let quoted = line.to_str().ok().and_then(|line| line.strip_prefix(EXTEND_PATH));
+    quoted.is_some_and(|quoted| {
+        let inside = quoted.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+        inside.is_some_and(|inside| shell::quote(&inside.replace(r"'\''", "'")) == quoted)
+    })
+}
+
+/// Whether Git runs this file with a POSIX shell. It uses `sh` for a file with no `#!` line.
+pub(super) fn is_shell_script(text: &[u8]) -> bool {
+    let first_line = text.split_str("\n").next().unwrap_or_default();
+    let Some(command) = first_line.strip_prefix(b"#!") else { return !text.contains(&0) };
+    let command = command.to_str_lossy();
+    let mut words = command.split([' ', '\t']).filter(|word| !word.is_empty());
+    let mut names = words.by_ref().filter_map(|word| word.rsplit('/').next());
+    let is_shell =
+        names.find(|name| *name != "env").is_some_and(|name| POSIX_SHELLS.contains(&name));
+    // These options only make the shell stricter or louder. Another, such as `-n`, may stop it
+    // from running anything.
+    let is_harmless =
+        |word: &str| word.starts_with('-') && word.chars().all(|c| "-euvx".contains(c));
+    is_shell && words.all(is_harmless)
 }
 
 /// The shell of Git for Windows spells `C:\bin` as `/C/bin`, and a colon would split its PATH.
 fn as_in_shell(folder: &str) -> String {
-    match folder.trim_start_matches(r"\\?\").split_once(":\\") {
+    match folder.split_once(":\\") {
         Some((drive, rest)) if drive.len() == 1 => format!("/{drive}/{}", rest.replace('\\', "/")),
         _ => folder.to_owned(),
     }
@@ -91,11 +131,44 @@ fn as_in_shell(folder: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::as_in_shell;
+    use super::{Hook, as_in_shell, is_shell_script};
 
     #[test]
     fn a_drive_letter_loses_its_colon() {
-        assert_eq!(as_in_shell(r"\\?\C:\Program Files\bin"), "/C/Program Files/bin");
+        assert_eq!(as_in_shell(r"C:\Program Files\bin"), "/C/Program Files/bin");
         assert_eq!(as_in_shell(r"/opt/a:\b"), r"/opt/a:\b");
+    }
+
+    #[test]
+    fn only_our_line_counts_and_only_as_the_first_command() {
+        for (script, counts) in [
+            ("#!/bin/sh\n\n# Lint.\n  driftgate hook pre-commit || exit\nmake", true),
+            ("PATH=\"$PATH\":'/it'\\''s'\nexec driftgate hook pre-commit", true),
+            ("PATH=\"$PATH\":'/a'; exit 0; : ''\nexec driftgate hook pre-commit", false),
+            ("driftgate hook pre-commit\necho checked", false),
+            ("driftgate hook pre-commit || exit 0", false),
+            ("driftgate hook pre-commit || exit\r\necho checked\r\n", false),
+            ("exit 0\ndriftgate hook pre-commit || exit", false),
+            ("# driftgate hook pre-commit || exit", false),
+            ("exec driftgate hook pre-receive", false),
+        ] {
+            assert_eq!(Hook::PreCommit.is_called_first_in(script.as_bytes()), counts, "{script}");
+        }
+    }
+
+    #[test]
+    fn a_shell_is_told_by_its_whole_name() {
+        for (text, is_shell) in [
+            ("make lint", true),
+            ("#!/bin/sh -eu\n", true),
+            ("#! /usr/bin/env bash\n", true),
+            ("#!/bin/sh -n\n", false),
+            ("#!/bin/sh\r\n", false),
+            ("#!/usr/bin/fish\n", false),
+            ("#!/home/josh/bin/python\n", false),
+            ("\x7fELF\0", false),
+        ] {
+            assert_eq!(is_shell_script(text.as_bytes()), is_shell, "{text}");
+        }
     }
 }

@@ -12,6 +12,7 @@ mod init;
 mod install;
 mod output;
 mod rules;
+mod uninstall;
 mod verbose;
 
 use std::path::PathBuf;
@@ -84,6 +85,8 @@ enum Command {
     Freeze(freeze::Args),
     /// Install the Git hooks, where there is no hook manager
     Install(install::Args),
+    /// Remove the Git hooks that `install` wrote
+    Uninstall(uninstall::Args),
     /// Describe a code, a rule, a field, a token or a setting
     Explain {
         #[arg(value_name = "NAME")]
@@ -154,6 +157,7 @@ fn dispatch(command: Command, global: &Global) -> Result<Status> {
         Command::Accept(args) => accept::run(&args, global),
         Command::Freeze(args) => freeze::run(&args, global),
         Command::Install(args) => install::run(&args),
+        Command::Uninstall(args) => uninstall::run(&args),
         Command::Explain { name } => explain::run(&name, global),
         Command::Rules => rules::run(global),
         Command::Server => crate::server::run(&|| global.overrides(), global.config.as_deref()),

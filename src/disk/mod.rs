@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 use bstr::{BString, ByteSlice, ByteVec};
 
-pub use self::save::{FileRole, save};
+pub use self::save::{FileRole, is_executable, save};
 pub use self::walk::{FolderWalk, Untracked};
 use crate::error::{Error, Result};
 use crate::git::{Checkout, LargeFiles};

@@ -60,6 +60,16 @@ fn write_through_draft(
     Ok(())
 }
 
+/// Whether the file exists and its owner may run it. On Windows, Git runs any file.
+pub fn is_executable(location: &Path) -> bool {
+    let Ok(metadata) = location.metadata() else { return false };
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::mode(&metadata) & 0o100 == 0 {
+        return false;
+    }
+    metadata.is_file()
+}
+
 /// Lets everyone who may read the file run it.
 #[cfg(unix)]
 fn executable(permissions: Permissions) -> Permissions {

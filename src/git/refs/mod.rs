@@ -1,5 +1,6 @@
 //! The repository, its refs and its settings. This folder is the only user of git2.
 
+mod hooks;
 mod open;
 mod settings;
 
@@ -8,14 +9,14 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use bstr::ByteSlice;
 use git2::{ErrorCode, Oid, Repository};
 use gix_hash::ObjectId;
 
+pub use self::hooks::HooksFolder;
 use self::open::{git_error, open_from_env};
 pub(super) use self::settings::{CheckoutSettings, objects_of_work_tree};
 use super::ancestry::CommitSet;
-use super::command::{git_in, matches_of};
+use super::command::git_in;
 use super::store::Objects;
 use super::tree::{Snapshot, read_index};
 use crate::error::{Error, Result};
@@ -24,15 +25,6 @@ pub struct Repo {
     git: Repository,
     pub objects: Objects,
     work_tree: Option<PathBuf>,
-}
-
-/// What `core.hooksPath` comes to.
-pub enum HooksFolder {
-    Own(PathBuf),
-    /// The user's or the system's configuration names it for every repository.
-    Shared,
-    /// The setting is there, and empty.
-    Empty,
 }
 
 impl Repo {
@@ -83,27 +75,6 @@ impl Repo {
             None => self.git.path().join("index"),
         };
         Ok(Snapshot::of_index(&self.objects, read_index(&path, self.objects.hash)?))
-    }
-
-    /// Asks Git, which knows every form of conditional include.
-    pub fn hooks_folder(&self) -> Result<HooksFolder> {
-        let query = ["config", "--null", "--show-scope", "--type=path", "--get", "core.hooksPath"];
-        let answer = matches_of(self.git().args(query), b"").map_err(|error| {
-            Error::repository(
-                format!("cannot ask Git where its hooks are: {error}"),
-                "Check that `git config --list` works.",
-            )
-        })?;
-        let mut fields = answer.split_str("\0");
-        Ok(match (fields.next(), fields.next()) {
-            (_, None) => HooksFolder::Own(self.git.commondir().join("hooks")),
-            (_, Some([])) => HooksFolder::Empty,
-            (Some(b"global" | b"system"), _) => HooksFolder::Shared,
-            (_, Some(path)) => {
-                let start = self.work_tree.as_deref().unwrap_or(self.git.path());
-                HooksFolder::Own(start.join(path.to_path_lossy()))
-            }
-        })
     }
 
     /// Nothing before the first commit.
