@@ -12,6 +12,7 @@ mod init;
 mod install;
 mod output;
 mod rules;
+mod server;
 mod uninstall;
 mod verbose;
 
@@ -35,7 +36,7 @@ const THREAD_STACK: usize = 16 << 20;
 pub enum Status {
     /// No finding fails the run.
     Pass = 0,
-    /// A finding does.
+    /// A finding fails the run, or an editor ended `server` without shutting it down.
     Findings = 1,
     /// There is no verdict.
     CouldNotCheck = 2,
@@ -95,7 +96,7 @@ enum Command {
     /// List the active rules, with their scopes, sources and codes
     Rules,
     /// Speak the Language Server Protocol on standard input and output
-    Server,
+    Server(server::Args),
     /// Print the JSON Schema of driftgate.toml
     Schema,
     /// Print a completion script
@@ -153,6 +154,7 @@ fn dispatch(command: Command, global: &Global) -> Result<Status> {
         Command::Check(args) => return check::run(&args, global),
         Command::Audit(args) => return audit::run(&args, global),
         Command::Hook(args) => return hook::run(&args, global),
+        Command::Server(_) => return server::run(global),
         Command::Init => init::run(global),
         Command::Accept(args) => accept::run(&args, global),
         Command::Freeze(args) => freeze::run(&args, global),
@@ -160,7 +162,6 @@ fn dispatch(command: Command, global: &Global) -> Result<Status> {
         Command::Uninstall(args) => uninstall::run(&args),
         Command::Explain { name } => explain::run(&name, global),
         Command::Rules => rules::run(global),
-        Command::Server => crate::server::run(&|| global.overrides(), global.config.as_deref()),
         Command::Schema => print(|out| writeln!(out, "{:#}", config::schema())),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe.

@@ -12,14 +12,14 @@ use crate::location::Span;
 use crate::syntax::code::unquoted;
 
 pub fn answer(_: &Workspace, document: &OpenDocument, params: &Json) -> Option<Json> {
-    let OpenDocument { path, text, findings, .. } = document;
-    // People write these. Any other kind may be a producer's output, which is evidence.
+    let OpenDocument { uri, path, text, findings, .. } = document;
+    // People write these kinds of file. Any other may be a program's output, which is evidence
+    // and must not be edited.
     let is_editable =
         matches!(FileKind::of(path).syntax, Syntax::Code(_) | Syntax::Toml | Syntax::Markdown);
     let asked = EditorRange::deserialize(&params["range"]).ok()?.span_in(text);
-    let uri = params["textDocument"]["uri"].as_str()?;
     let mut ranges = EditorRanges::new(text);
-    let actions = findings.iter().flatten().filter(|_| is_editable).filter_map(|finding| {
+    let actions = findings.iter().filter(|_| is_editable).filter_map(|finding| {
         let span = finding.span.clone();
         let correction = finding
             .details()?
@@ -40,7 +40,7 @@ pub fn answer(_: &Workspace, document: &OpenDocument, params: &Json) -> Option<J
     Some(actions.collect())
 }
 
-/// Quotes, and Markdown's backticks and stars, stay as they are.
+/// The span without the quotes, or Markdown's backticks and stars, around the token.
 fn inside_marks(text: &str, span: Span) -> Span {
     let stars = text[span.clone()].len() - text[span.clone()].trim_start_matches('*').len();
     let plain = text[span.clone()].trim_matches('*');

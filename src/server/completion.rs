@@ -17,7 +17,7 @@ pub fn answer(workspace: &Workspace, document: &OpenDocument, params: &Json) -> 
     let range = EditorRanges::new(&document.text).of(span);
     let rules = workspace.policy.rules.for_file(&document.path);
     let wanted = rules.context().rules_of_kind::<Vocabulary>().filter(|vocabulary| {
-        vocabulary.is_token_key(key.as_bytes()) || starts_prefix(typed, vocabulary)
+        vocabulary.is_token_key(key.as_bytes()) || fits_prefix(typed, vocabulary)
     });
     let items = wanted.flat_map(|vocabulary| {
         vocabulary.tokens.iter().map(|token| {
@@ -33,7 +33,7 @@ pub fn answer(workspace: &Workspace, document: &OpenDocument, params: &Json) -> 
     Some(items.collect())
 }
 
-/// The key or name that a value at the end of the text would stand under.
+/// The key or variable that a value typed at the end of the text would belong to.
 fn last_word(text: &str) -> &str {
     let text = text.trim_end_matches([' ', '"', '\'', '`', ':', '=', '[']);
     &text[text
@@ -41,7 +41,8 @@ fn last_word(text: &str) -> &str {
         .len()..]
 }
 
-fn starts_prefix(typed: &str, vocabulary: &Vocabulary) -> bool {
+/// Whether the typed text could become a word with the vocabulary's prefix.
+fn fits_prefix(typed: &str, vocabulary: &Vocabulary) -> bool {
     let agrees = |prefix: &String| typed.starts_with(prefix) || prefix.starts_with(typed);
     !typed.is_empty() && vocabulary.prefix.as_ref().is_some_and(agrees)
 }

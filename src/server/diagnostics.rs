@@ -1,12 +1,12 @@
 //! Findings and errors as the protocol's diagnostics.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use lsp_server::Notification;
 use serde_json::{Value as Json, json};
 
-use super::document::{OpenDocument, uri_of};
+use super::document::OpenDocument;
 use super::position::{EditorRange, EditorRanges};
 use crate::engine::{Judged, Workspace};
 use crate::error::{Error, Result};
@@ -15,7 +15,10 @@ use crate::finding::Severity;
 use crate::input::{FileKind, decode};
 use crate::settings::CONFIG_NAME;
 
-/// Sending and drawing more would make each keystroke wait.
+/// The protocol's numbers for an error and a warning, in a diagnostic or a pop-up.
+const ERROR: u8 = 1;
+const WARNING: u8 = 2;
+/// Sending and drawing more diagnostics would make each keystroke wait.
 const MOST_SHOWN: usize = 1000;
 
 pub fn check(workspace: &Workspace, document: &OpenDocument) -> Result<Vec<Judged>> {
@@ -28,7 +31,7 @@ pub fn check(workspace: &Workspace, document: &OpenDocument) -> Result<Vec<Judge
         return Ok(Vec::new());
     }
     let mut findings = workspace.check_buffer(path, text.as_bytes().to_vec().into())?;
-    // An editor drops a byte order mark, which a pin covers.
+    // An editor hides a byte order mark, so the text of an intact file can differ from its pin.
     let is_as_saved = || {
         std::fs::read(workspace.disk.location_of(path))
             .is_ok_and(|saved| saved != text.as_bytes() && decode(&saved) == *text)
@@ -45,7 +48,6 @@ pub fn of_document(document: &OpenDocument) -> Vec<Json> {
     document
         .findings
         .iter()
-        .flatten()
         .map(|finding| of_finding(finding, ranges.of(finding.span.clone())))
         .collect()
 }
@@ -57,8 +59,8 @@ pub fn of_finding(finding: &Judged, range: EditorRange) -> Json {
     diagnostic
 }
 
-/// With the URI of the file that it is about.
-pub fn of_error(root: &Path, error: &Error) -> (String, Json) {
+/// The location of the file that an error is about, and the error as a diagnostic in it.
+pub fn of_error(root: &Path, error: &Error) -> (PathBuf, Json) {
     let citation = error.citation.as_deref();
     let location = root.join(
         citation.map_or(Path::new(CONFIG_NAME).into(), |citation| citation.path.to_path_lossy()),
@@ -67,7 +69,7 @@ pub fn of_error(root: &Path, error: &Error) -> (String, Json) {
     let range =
         citation.map(|citation| EditorRanges::new(&decode(&saved)).of(citation.span.clone()));
     (
-        uri_of(&location),
+        dunce::simplified(&location).to_owned(),
         diagnostic(range.unwrap_or_default(), Severity::Error, &error.cause, &error.remedy),
     )
 }
@@ -76,12 +78,13 @@ fn diagnostic(range: EditorRange, severity: Severity, message: &str, help: &str)
     let help = help.replace('\n', " ");
     json!({
         "range": range,
-        "severity": if severity == Severity::Error { 1 } else { 2 },
+        "severity": if severity == Severity::Error { ERROR } else { WARNING },
         "source": "driftgate",
         "message": format!("{}\n{}", escape::terminal(message), escape::terminal(&help)),
     })
 }
 
+/// Replaces all the diagnostics that the editor shows for a file.
 pub fn publication(uri: &str, version: &Json, diagnostics: Vec<Json>) -> Notification {
     let mut params = json!({"uri": uri});
     params["diagnostics"] = diagnostics.into();
@@ -89,4 +92,12 @@ pub fn publication(uri: &str, version: &Json, diagnostics: Vec<Json>) -> Notific
         params["version"] = version.clone();
     }
     Notification { method: "textDocument/publishDiagnostics".to_owned(), params }
+}
+
+/// A pop-up with an error that belongs to no place in a file.
+pub fn alert(message: &str) -> Notification {
+    Notification::new(
+        "window/showMessage".to_owned(),
+        json!({"type": ERROR, "message": format!("driftgate: {message}")}),
+    )
 }

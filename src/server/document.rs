@@ -2,60 +2,62 @@
 
 use std::path::{Path, PathBuf};
 
-use bstr::{BString, ByteSlice, ByteVec};
-use percent_encoding::percent_decode_str;
+use bstr::BString;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::position::{EditorPosition, EditorRange};
-use crate::disk::{Disk, with_slashes};
+use crate::disk::Disk;
 use crate::engine::Judged;
 use crate::location::Span;
-use crate::report::encode_path;
 
 pub struct OpenDocument {
-    /// Of its project.
+    /// The URI as the editor spelled it.
+    pub uri: String,
+    /// The root of the project that the file is in.
     pub root: PathBuf,
-    /// From that root.
+    /// The path from that root.
     pub path: BString,
+    /// Where the file is, with the links in its folders resolved.
+    pub real_location: PathBuf,
     pub text: String,
     pub version: Json,
-    /// Absent until the text is checked.
-    pub findings: Option<Vec<Judged>>,
-    pub is_published: bool,
+    pub findings: Vec<Judged>,
+    /// Whether `findings` are those of the current text and settings.
+    pub is_checked: bool,
 }
 
 impl OpenDocument {
-    /// Nothing unless the URI names a file.
-    pub fn open(item: &Json) -> Option<Self> {
-        let location = location_of(item["uri"].as_str()?)?;
-        let disk =
-            Disk::around(location.ancestors().skip(1).find(|folder| folder.is_dir())?).ok()?;
+    /// `item` is the protocol's `TextDocumentItem`. The file and its folder need not exist yet.
+    pub fn open(location: &Path, item: &Json) -> Option<Self> {
+        let folder = location.ancestors().skip(1).find(|folder| folder.is_dir())?;
+        let disk = Disk::around(folder).ok()?;
+        let path = disk.path_of(location);
         Some(Self {
-            path: disk.path_of(&location),
+            uri: item["uri"].as_str()?.to_owned(),
+            real_location: dunce::simplified(&disk.location_of(&path)).to_owned(),
             root: disk.root,
+            path,
             text: item["text"].as_str()?.to_owned(),
             version: item["version"].clone(),
-            findings: None,
-            is_published: false,
+            findings: Vec::new(),
+            is_checked: false,
         })
     }
 
     pub fn change(&mut self, params: &Json) {
         for change in params["contentChanges"].as_array().into_iter().flatten() {
-            let span = EditorRange::deserialize(&change["range"])
-                .map_or(0..self.text.len(), |range| range.span_in(&self.text));
-            self.text.replace_range(span, change["text"].as_str().unwrap_or_default());
+            let new_text = change["text"].as_str().unwrap_or_default();
+            match EditorRange::deserialize(&change["range"]) {
+                Ok(range) => range.replace_in(&mut self.text, new_text),
+                Err(_) => self.text = new_text.to_owned(),
+            }
         }
         self.version = params["textDocument"]["version"].clone();
-        self.forget_findings();
+        self.is_checked = false;
     }
 
-    pub fn forget_findings(&mut self) {
-        (self.findings, self.is_published) = (None, false);
-    }
-
-    /// The request's position, and the name around it.
+    /// The offset of a request's position, and the span of the name around it.
     pub fn word_at(&self, params: &Json) -> Option<(usize, Span)> {
         let at = EditorPosition::deserialize(&params["position"]).ok()?.offset_in(&self.text);
         let is_in_word =
@@ -63,17 +65,4 @@ impl OpenDocument {
         let start = self.text[..at].trim_end_matches(is_in_word).len();
         Some((at, start..self.text.len() - self.text[at..].trim_start_matches(is_in_word).len()))
     }
-}
-
-fn location_of(uri: &str) -> Option<PathBuf> {
-    let rest = uri.strip_prefix("file:")?;
-    let rest = rest.strip_prefix("//").filter(|path| path.starts_with('/')).unwrap_or(rest);
-    let path = Vec::from_iter(percent_decode_str(rest));
-    let has_drive = cfg!(windows) && matches!(path[..], [b'/', _, b':', ..]);
-    Some(path[usize::from(has_drive)..].to_vec().into_path_buf_lossy())
-}
-
-pub fn uri_of(location: &Path) -> String {
-    let path = with_slashes(dunce::simplified(location));
-    format!("file:///{}", encode_path(path.trim_start_with(|sign| sign == '/')))
 }

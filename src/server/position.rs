@@ -1,6 +1,6 @@
 //! Turns the protocol's positions into byte offsets, and back.
 //!
-//! It counts UTF-16 code units, and a line ends with LF, CRLF or CR.
+//! The protocol counts UTF-16 code units, and a line ends with LF, CRLF or CR.
 
 use serde::{Deserialize, Serialize};
 
@@ -27,29 +27,52 @@ fn line_starts(text: &str, span: Span) -> impl Iterator<Item = usize> {
 }
 
 impl EditorPosition {
-    /// A position past the end of its line is that end.
+    /// A position past the end of its line stands for that end.
     pub fn offset_in(self, text: &str) -> usize {
+        self.find_in(text).0
+    }
+
+    /// The offset, and whether the position is in the middle of the character at that offset.
+    fn find_in(self, text: &str) -> (usize, bool) {
         let Some(start) = [0].into_iter().chain(line_starts(text, 0..text.len())).nth(self.line)
         else {
-            return text.len();
+            return (text.len(), false);
         };
-        let mut units = 0;
-        let is_reached = |character: char| {
-            units += character.len_utf16();
-            units > self.character || matches!(character, '\r' | '\n')
-        };
-        text[start..].find(is_reached).map_or(text.len(), |length| start + length)
+        let mut units_left = self.character;
+        for (length, character) in text[start..].char_indices() {
+            if matches!(character, '\r' | '\n') {
+                return (start + length, false);
+            }
+            if units_left < character.len_utf16() {
+                return (start + length, units_left > 0);
+            }
+            units_left -= character.len_utf16();
+        }
+        (text.len(), false)
     }
 }
 
 impl EditorRange {
     pub fn span_in(self, text: &str) -> Span {
         let start = self.start.offset_in(text);
-        start..if self.end == self.start { start } else { self.end.offset_in(text).max(start) }
+        start..self.end.offset_in(text).max(start)
+    }
+
+    /// Applies an edit. An edit may cut a surrogate pair in two, and then each half becomes
+    /// U+FFFD, so that the editor and the server still count the same positions.
+    pub fn replace_in(self, text: &mut String, new_text: &str) {
+        const PAIR_IN_UTF8: usize = 4;
+        for position in [self.start, self.end] {
+            if let (offset, true) = position.find_in(text) {
+                text.replace_range(offset..offset + PAIR_IN_UTF8, "\u{fffd}\u{fffd}");
+            }
+        }
+        text.replace_range(self.span_in(text), new_text);
     }
 }
 
-/// It moves only forward, so many findings on one long line cost that line once.
+/// Turns the spans of one text into ranges. It moves only forward, so a long line with many
+/// findings is read once.
 #[derive(Clone)]
 pub struct EditorRanges<'a> {
     text: &'a str,

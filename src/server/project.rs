@@ -16,12 +16,13 @@ pub struct Projects<'a> {
 }
 
 #[derive(Default)]
-pub struct Project {
-    /// The last that loaded, or else the built-in rules, so that a slip in the settings ends
-    /// nothing.
-    pub workspace: Option<Workspace>,
-    pub error: Option<Error>,
-    /// The settings' files as they were at the last load. Not every editor reports their changes.
+struct Project {
+    /// The last settings that loaded, or else the built-in rules. So a typing mistake in the
+    /// settings does not stop the checks.
+    workspace: Option<Workspace>,
+    error: Option<Error>,
+    /// The files of settings as they were at the last load. They are compared on each check, as
+    /// not every editor reports their changes.
     stamps: Vec<(PathBuf, Stamp)>,
     is_current: bool,
 }
@@ -39,20 +40,22 @@ impl<'a> Projects<'a> {
         Self { overrides, config, by_root: HashMap::new() }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&PathBuf, &Project)> {
-        self.by_root.iter()
+    /// The root of each project whose settings did not load, with the reason.
+    pub fn errors(&self) -> impl Iterator<Item = (&PathBuf, &Error)> {
+        self.by_root.iter().filter_map(|(root, project)| Some((root, project.error.as_ref()?)))
     }
 
     pub fn workspace(&self, root: &Path) -> Option<&Workspace> {
         self.by_root.get(root)?.workspace.as_ref()
     }
 
-    /// Any saved file may be a new rule file, or hold a record of the baseline.
+    /// Has every project loaded again. Any saved file may be a new rule file, or hold a record that
+    /// the baseline lists.
     pub fn expire(&mut self) {
         self.by_root.values_mut().for_each(|project| project.is_current = false);
     }
 
-    /// Whether it loaded the project anew.
+    /// Loads a project unless it is up to date, and returns whether it did.
     pub fn refresh(&mut self, root: &Path) -> bool {
         let project = self.by_root.entry(root.to_owned()).or_default();
         if project.is_current

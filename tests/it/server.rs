@@ -1,6 +1,6 @@
 //! The language server, through its standard input and output.
 
-use std::io::BufReader;
+use std::io::{BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use lsp_server::{Message, Notification, Request};
@@ -21,8 +21,12 @@ struct Editor {
 impl Editor {
     fn start() -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_driftgate"));
-        let mut server =
-            command.arg("server").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server = command
+            .args(["server", "--stdio", "--clientProcessId=1"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let output = BufReader::new(server.stdout.take().unwrap());
         let mut editor =
             Self { repo: Repo::new(), server, output, uri: String::new(), log: String::new() };
@@ -168,5 +172,70 @@ fn the_settings_are_loaded_again_and_a_bad_one_is_outlived() {
     editor.repo.write(CONFIG, "").write("a.jsonl", &text).run("accept").succeeds();
     assert!(editor.change(json!({"text": text})).is_empty());
     assert_eq!(editor.open("copy.jsonl", &text).len(), 1);
+    editor.quit();
+}
+
+fn framed(body: &str) -> String {
+    format!("Content-Length: {}\r\n\r\n{body}", body.len())
+}
+
+#[test]
+fn the_exit_status_and_the_refusals_follow_the_protocol() {
+    let request = |method: &str| framed(&json!({"id": 1, "method": method}).to_string());
+    let notice = |method: &str| framed(&json!({"method": method}).to_string());
+    let (start, shutdown, exit) = (request("initialize"), request("shutdown"), notice("exit"));
+    for (messages, status, said) in [
+        (&[&start, &shutdown, &notice("$/cancelRequest"), &exit][..], 0, "serverInfo"),
+        (&[&start, &shutdown, &request("textDocument/hover")], 0, "-32600"),
+        (&[&start, &framed("{"), &shutdown, &exit], 0, "not understood"),
+        (&[&start, &exit], 1, "serverInfo"),
+        (&[&start], 1, "serverInfo"),
+        (&[&shutdown, &exit], 1, "-32002"),
+        (&[&"hello\n".to_owned()], 2, "Content-Length"),
+    ] {
+        let input: String = messages.iter().map(|message| message.as_str()).collect();
+        let run = Repo::new().feeding(&input).run("server");
+        assert!(run.status == status && run.transcript().contains(said), "{input}: {run:?}");
+    }
+}
+
+#[test]
+fn half_a_surrogate_pair_keeps_positions_right() {
+    let mut editor = Editor::start();
+    editor.open("a.json", &format!("{{\"😀\": 1, \"{FIELD}\": 1}}"));
+    let second_half_deleted = editor.change(json!({"range": range(0, 3, 4), "text": ""}));
+    assert_eq!(second_half_deleted[0]["range"], range(0, 9, 33));
+
+    let change = json!({"range": range(0, 2, 2), "text": "HALF"});
+    let params = json!({"textDocument": {"uri": editor.uri}, "contentChanges": [change]});
+    let body = json!({"method": "textDocument/didChange", "params": params}).to_string();
+    let message = framed(&body.replace("HALF", r"\ude00"));
+    editor.server.stdin.as_mut().unwrap().write_all(message.as_bytes()).unwrap();
+    assert_eq!(editor.diagnostics()[0]["range"], range(0, 10, 34));
+    editor.quit();
+}
+
+#[test]
+fn a_file_is_known_under_any_spelling_of_its_uri() {
+    let mut editor = Editor::start();
+    editor.repo.write(CONFIG, "exlude = []");
+    let found = editor.open("x/../driftgate%2Etoml", "exlude = []");
+    assert!(found[0]["message"].as_str().unwrap().contains("exlude"));
+
+    editor.repo.write(CONFIG, "");
+    let other_spelling = json!({"uri": editor.uri.replace("x/../driftgate%2E", "driftgate.")});
+    editor.tell("textDocument/didClose", json!({"textDocument": other_spelling}));
+    assert_eq!(editor.diagnostics().len(), 1, "the editor's own spelling gets the answer");
+    editor.quit();
+}
+
+#[cfg(unix)]
+#[test]
+fn an_error_in_the_settings_is_shown_through_a_link_to_the_project() {
+    let mut editor = Editor::start();
+    editor.repo.write(CONFIG, "exlude = []").sh("ln -s repo ../link").succeeds();
+    assert_eq!(editor.open("../link/driftgate.toml", "exlude = []").len(), 1);
+    editor.repo.write(CONFIG, "");
+    assert!(editor.change(json!({"text": ""})).is_empty());
     editor.quit();
 }
