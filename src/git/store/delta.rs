@@ -39,8 +39,10 @@ impl Delta {
     }
 
     pub fn apply(mut self) -> io::Result<Vec<u8>> {
-        let mut result = Vec::with_capacity(self.size as usize);
-        while self.at < self.instructions.len() {
+        // A damaged delta can claim any size, so memory is set aside only for what is at hand.
+        let at_hand = self.base.len() + self.instructions.len();
+        let mut result = Vec::with_capacity(self.size.min(at_hand as u64) as usize);
+        while self.at < self.instructions.len() && result.len() as u64 <= self.size {
             self.pending = self.next_piece()?;
             result.extend_from_slice(self.pending_bytes()?);
         }

@@ -8,6 +8,8 @@ mod loose;
 mod order;
 mod pack;
 mod promisor;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod properties;
 mod stored;
 
 use std::cell::RefCell;
