@@ -9,8 +9,8 @@ use super::output::Reporting;
 use super::{Global, Status, check};
 use crate::engine::{Mode, Outcome, RefUpdate, check_push};
 use crate::error::{Error, Result};
-use crate::finding::Landing;
-use crate::git::{ObjectId, Repo};
+use crate::finding::{Landing, Severity};
+use crate::git::{ObjectId, Receiver, Repo};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -44,13 +44,13 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
     let repo = Repo::open()?;
     let outcome = match &args.hook {
         HookCommand::PreCommit => pre_commit(&repo, global)?,
-        HookCommand::PrePush { remote, url } => pre_push(
-            &repo,
-            &read_updates(PRE_PUSH_LINE)?,
-            remote.as_deref(),
-            url.as_deref(),
-            global,
-        )?,
+        HookCommand::PrePush { remote, url } => {
+            let remote = Remote { name: remote.clone(), url: url.clone() };
+            match &read_updates(PRE_PUSH_LINE)?[..] {
+                [] => Outcome::new(Mode::Change(Landing::Push), Vec::new(), 0),
+                updates => pre_push(&repo, updates, &remote, &remote.receiver(&repo)?, global)?,
+            }
+        }
         HookCommand::PreReceive => check_push(
             &repo,
             &read_updates(PRE_RECEIVE_LINE)?,
@@ -61,17 +61,14 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
     args.reporting.finish_hook(outcome, global)
 }
 
+/// pre-commit and prek run this for each of their stages, and tell them apart by variables.
 fn pre_commit(repo: &Repo, global: &Global) -> Result<Outcome> {
     let range = variable("PRE_COMMIT_FROM_REF").zip(variable("PRE_COMMIT_TO_REF"));
-    if let Some(remote) = variable("PRE_COMMIT_REMOTE_NAME") {
-        let url = variable("PRE_COMMIT_REMOTE_URL");
-        return pre_push(
-            repo,
-            &[managed_update(repo, range)?],
-            Some(&remote),
-            url.as_deref(),
-            global,
-        );
+    if let Some(name) = variable("PRE_COMMIT_REMOTE_NAME") {
+        let remote = Remote { name: Some(name), url: variable("PRE_COMMIT_REMOTE_URL") };
+        let receiver = remote.receiver(repo)?;
+        let update = managed_update(repo, range, &receiver)?;
+        return pre_push(repo, &[update], &remote, &receiver, global);
     }
     match range {
         Some((base, head)) => check::since(repo, &base, &head, global),
@@ -84,33 +81,68 @@ fn pre_commit(repo: &Repo, global: &Global) -> Result<Outcome> {
 }
 
 /// The push that a hook manager describes in its variables.
-fn managed_update(repo: &Repo, range: Option<(String, String)>) -> Result<RefUpdate> {
+fn managed_update(
+    repo: &Repo,
+    range: Option<(String, String)>,
+    receiver: &Receiver,
+) -> Result<RefUpdate> {
     // The manager gives no range when the push includes a root commit.
-    let (old, new) = range.unzip();
-    let new = new.or_else(|| variable("PRE_COMMIT_LOCAL_BRANCH")).unwrap_or("HEAD".into());
-    let old = old.map(|old| repo.try_resolve(&old)).transpose()?.flatten();
+    let (start, end) = range.unzip();
+    let new = end.or_else(|| variable("PRE_COMMIT_LOCAL_BRANCH")).unwrap_or("HEAD".into());
     let name = variable("PRE_COMMIT_REMOTE_BRANCH").unwrap_or("refs/heads/".into());
+    // For a new branch, the range starts where the branch forks, which need not be a tip.
+    let start = start.map(|start| repo.try_resolve(&start)).transpose()?.flatten();
+    let old = start.filter(|start| receiver.tips.contains(start));
     Ok(RefUpdate {
+        old: old.or(receiver.default_tip.filter(|_| receiver.is_default(&name))),
         name,
-        old,
         new: repo.object_named(&new)?.map_or_else(|| repo.resolve(&new), Ok)?,
     })
+}
+
+/// The remote that a push goes to, as Git names it to the hook.
+struct Remote {
+    name: Option<String>,
+    url: Option<String>,
+}
+
+impl Remote {
+    /// Asking the remote takes a second connection, so its tracking refs serve where they can.
+    fn receiver(&self, repo: &Repo) -> Result<Receiver> {
+        let tracked = repo.tracked_receiver(self.name.as_deref())?;
+        if tracked.default_tip.is_some() { Ok(tracked) } else { self.ask(repo) }
+    }
+
+    fn ask(&self, repo: &Repo) -> Result<Receiver> {
+        let name = self.name.as_deref();
+        match self.url.as_deref().or(name) {
+            Some(address) => repo.listed_receiver(name, address),
+            None => repo.tracked_receiver(name),
+        }
+    }
 }
 
 fn pre_push(
     repo: &Repo,
     updates: &[RefUpdate],
-    remote: Option<&str>,
-    url: Option<&str>,
+    remote: &Remote,
+    receiver: &Receiver,
     global: &Global,
 ) -> Result<Outcome> {
-    if updates.is_empty() {
-        return Ok(Outcome::new(Mode::Change(Landing::Push), Vec::new(), 0));
+    let overrides = global.overrides()?;
+    let outcome = check_push(repo, updates, receiver, &overrides)?;
+    // Tracking refs show no tags, and a finding may be old at one. So the remote is asked before
+    // the push is refused. If it does not answer, the refusal stands.
+    if outcome.count(Severity::Error) > 0
+        && let Ok(listed) = remote.ask(repo)
+        && listed != *receiver
+    {
+        return check_push(repo, updates, &listed, &overrides);
     }
-    check_push(repo, updates, &repo.receiver_at(remote, url)?, &global.overrides()?)
+    Ok(outcome)
 }
 
-/// Leaves out deletions, which bring nothing in.
+/// Reads the lines that Git passes to a hook. Deletions are left out, as they bring nothing in.
 fn read_updates(layout: &[&str]) -> Result<Vec<RefUpdate>> {
     let remedy = format!("Run this as the Git hook, which passes lines of `{}`.", layout.join(" "));
     let mut input = Vec::new();

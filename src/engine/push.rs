@@ -1,19 +1,32 @@
 //! The push hooks: what each pushed ref is compared with.
+//!
+//! The rule: **a pushed commit may add no finding to the remote commits that it builds on or
+//! replaces, and what it inherits from them is old only if the remote has it at a tip, or at the
+//! merge base with its default branch.**
+//!
+//! The second half is needed because hooks check tips only. A commit in the middle of a branch may
+//! hold a finding that the next commit removed, so the remote's holding it proves nothing. Other
+//! refs of the same push prove nothing either. The default branch is the strictest case: only its
+//! own old tip counts.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gix_object::Kind;
 
+use super::counts::take_one;
 use super::gate::gate;
 use super::outcome::{Mode, Outcome};
+use crate::digest::Digest;
 use crate::error::Result;
 use crate::finding::{Landing, Severity};
-use crate::git::{CommitSet, Graph, ObjectId, Receiver, Repo, Snapshot, is_branch_or_tag};
-use crate::policy::Overrides;
+use crate::git::{
+    CommitSet, Frontier, Graph, ObjectId, Receiver, Repo, Snapshot, is_branch_or_tag,
+};
+use crate::policy::{Overrides, Policy};
 
 /// A ref that a push creates or moves.
 pub struct RefUpdate {
-    /// Its full name on the other side.
+    /// The ref's full name on the remote.
     pub name: String,
     pub old: Option<ObjectId>,
     pub new: ObjectId,
@@ -25,132 +38,208 @@ pub fn check_push(
     receiver: &Receiver,
     overrides: &Overrides,
 ) -> Result<Outcome> {
-    let objects = &repo.objects;
-    let (mut moved, mut created, mut trees) = (Vec::new(), Vec::new(), Vec::new());
-    let mut first_default = None;
-    let mut tips = receiver.tips.clone();
-    for update in updates {
-        let is_default = receiver.default_branch.as_ref() == Some(&update.name);
-        // In a force push the replaced commit may never have been fetched.
-        let old = update.old.map_or(Ok(None), |old| objects.known_commit(old))?;
-        let old = old.or(receiver.default_tip.filter(|_| is_default && update.old.is_some()));
-        let old = old.filter(|_| is_branch_or_tag(&update.name));
-        tips.extend(old);
-        match (objects.peel(update.new)?, old) {
-            ((Kind::Commit, commit), Some(old)) => moved.push((commit, old, is_default)),
-            ((Kind::Commit, commit), None) if is_default => first_default = Some(commit),
-            ((Kind::Commit, commit), None) => created.push(commit),
-            ((Kind::Tree, tree), _) => trees.push(tree),
-            _ => {}
-        }
+    let old_tips = updates.iter().map(|update| old_tip(repo, receiver, update));
+    let old_tips = old_tips.collect::<Result<Vec<_>>>()?;
+    let tips = receiver.tips.iter().chain(old_tips.iter().flatten()).copied().collect();
+    let mut push = Push::new(repo, overrides, receiver.default_tip, tips)?;
+
+    let mut commits = Vec::new();
+    for (update, old) in updates.iter().zip(old_tips) {
+        let outcome = match (repo.objects.peel(update.new)?, old) {
+            ((Kind::Commit, commit), Some(old)) if receiver.is_default(&update.name) => {
+                push.compare(commit, &[old])?
+            }
+            ((Kind::Commit, commit), old) => {
+                commits.push((commit, old));
+                continue;
+            }
+            ((Kind::Tree, tree), _) => push.gate(&Snapshot::of_tree(&repo.objects, tree), &[])?,
+            // A tag of a blob gives it no file name, so no rule applies.
+            _ => continue,
+        };
+        push.record(outcome);
     }
-    let mut graph = repo.graph()?;
-    let had = graph.reachable(&tips)?;
-    let mut push = Push { repo, overrides, graph, had, outcomes: Vec::new() };
-    match first_default {
-        // With no old tip to compare with, a commit that was never a tip is new as a whole.
-        Some(commit) if push.had.contains(&commit) && !tips.contains(&commit) => {
-            push.outcomes.push(push.gate(commit, &[])?)
-        }
-        other => created.extend(other),
+    for (commit, old) in push.parents_first(commits)? {
+        push.check(commit, old)?;
     }
-    for tree in trees {
-        push.outcomes.push(gate(
-            repo,
-            &Snapshot::of_tree(objects, tree),
-            &[],
-            overrides,
-            Landing::Push,
-        )?);
-    }
-    for (commit, old, is_default) in moved {
-        let bases = if is_default { vec![old] } else { push.bases_of_move(commit, old, receiver)? };
-        push.outcomes.push(push.gate(commit, &bases)?);
-    }
-    push.check_created(created)?;
     Ok(Outcome::join(Mode::Change(Landing::Push), push.outcomes))
 }
+
+/// The tip that an update replaces. Only branches and tags have tips that count.
+fn old_tip(repo: &Repo, receiver: &Receiver, update: &RefUpdate) -> Result<Option<ObjectId>> {
+    let Some(old) = update.old.filter(|_| is_branch_or_tag(&update.name)) else { return Ok(None) };
+    // A force push can replace a commit that was never fetched. The last one that was stands in.
+    let last_fetched = receiver.default_tip.filter(|_| receiver.is_default(&update.name));
+    Ok(repo.objects.known_commit(old)?.or(last_fetched))
+}
+
+/// A pushed commit, and the tip that it replaces.
+type PushedCommit = (ObjectId, Option<ObjectId>);
 
 struct Push<'a> {
     repo: &'a Repo,
     overrides: &'a Overrides,
     graph: Graph<'a>,
-    /// Every commit under the other side's branches and tags.
-    had: CommitSet,
+    /// Every commit that a branch or tag of the remote reaches.
+    remote_commits: Frontier,
+    /// The remote's tips and the history of its default branch. The newest of that history under
+    /// a commit is its merge base.
+    trusted_commits: Frontier,
+    /// The remote's commits outside that history, parents first.
+    side_commits: Vec<ObjectId>,
+    /// The last commit of this push that shares no history with the remote.
+    last_unrelated: Option<ObjectId>,
     outcomes: Vec<Outcome>,
+    has_failed: bool,
 }
 
-impl Push<'_> {
-    fn gate(&self, commit: ObjectId, bases: &[ObjectId]) -> Result<Outcome> {
-        let head = Snapshot::of_commit(&self.repo.objects, commit)?;
-        gate(self.repo, &head, bases, self.overrides, Landing::Push)
+impl<'a> Push<'a> {
+    fn new(
+        repo: &'a Repo,
+        overrides: &'a Overrides,
+        default_tip: Option<ObjectId>,
+        tips: Vec<ObjectId>,
+    ) -> Result<Self> {
+        let mut graph = repo.graph()?;
+        let mut trusted_commits = graph.reachable(default_tip.as_slice())?;
+        let mut remote_commits = trusted_commits.clone();
+        let side_commits = graph.walk(&tips, &mut remote_commits)?;
+        trusted_commits.extend(tips);
+        Ok(Self {
+            repo,
+            overrides,
+            graph,
+            remote_commits: Frontier::of(remote_commits),
+            trusted_commits: Frontier::of(trusted_commits),
+            side_commits,
+            last_unrelated: None,
+            outcomes: Vec::new(),
+            has_failed: false,
+        })
     }
 
-    fn bases_of_move(
-        &mut self,
-        commit: ObjectId,
-        old: ObjectId,
-        receiver: &Receiver,
-    ) -> Result<Vec<ObjectId>> {
-        if !self.had.contains(&commit) {
-            return bases_of(&mut self.graph, commit, Some(old), &self.had);
+    /// Drops repeats, and puts each commit after its ancestors.
+    fn parents_first(&mut self, mut commits: Vec<PushedCommit>) -> Result<Vec<PushedCommit>> {
+        if commits.len() > 1 {
+            let ids: Vec<_> = commits.iter().map(|(commit, _)| *commit).collect();
+            let history = self.graph.walk(&ids, &mut CommitSet::default())?;
+            let positions: HashMap<_, _> = history.into_iter().zip(0_usize..).collect();
+            commits.sort_by_key(|(commit, old)| (positions[commit], *old));
+            commits.dedup();
         }
-        // Only tips were checked, so having a commit says nothing for it.
-        let forks = receiver.default_tip.map(|default| self.graph.merge_bases(default, commit));
-        let forks = forks.transpose()?.into_iter().flatten().filter(|fork| *fork != old);
-        Ok([old].into_iter().chain(forks).collect())
+        Ok(commits)
     }
 
-    /// Each tip is a base for those above it. Otherwise a push of every release's tag would
-    /// read the whole project once for each.
-    fn check_created(&mut self, mut commits: Vec<ObjectId>) -> Result<()> {
-        if commits.is_empty() {
+    /// Applies the rule to one commit.
+    fn check(&mut self, commit: ObjectId, old: Option<ObjectId>) -> Result<()> {
+        if self.trusted_commits.contains(commit) {
             return Ok(());
         }
-        let parents_first = self.graph.walk(&commits, &mut self.had.clone())?;
-        let positions: HashMap<_, _> = parents_first.into_iter().zip(0..).collect();
-        commits.retain(|commit| positions.contains_key(commit));
-        commits.sort_by_key(|commit| positions[commit]);
-        commits.dedup();
-
-        let fails = |outcome: &Outcome| outcome.count(Severity::Error) > 0;
-        let mut has_failed = self.outcomes.iter().any(fails);
-        let mut covered = self.had.clone();
-        for commit in commits {
-            let bases = bases_of(&mut self.graph, commit, None, &covered)?;
-            let mut outcome = self.gate(commit, &bases)?;
-            // A tip may break a pin of an earlier one that the other side never had. That is no
-            // fault.
-            if fails(&outcome) && !has_failed && !bases.iter().all(|base| self.had.contains(base)) {
-                let bases = bases_of(&mut self.graph, commit, None, &self.had)?;
-                outcome = self.gate(commit, &bases)?;
-            }
-            has_failed |= fails(&outcome);
-            self.outcomes.push(outcome);
-            self.graph.walk(&[commit], &mut covered)?;
+        let built_on = self.remote_commits.newest_under(&mut self.graph, commit)?;
+        let bases = self.with_old_tip(old, built_on.clone())?;
+        let added = match bases[..] {
+            [] => self.check_unrelated(commit)?,
+            _ => self.compare(commit, &bases)?,
+        };
+        self.record(added);
+        if !built_on.iter().all(|base| self.trusted_commits.contains(*base)) {
+            let inherited = self.check_inherited(commit, old, &built_on)?;
+            self.record(inherited);
         }
         Ok(())
     }
-}
 
-/// The newest of the commits that the other side `had` under this one, and the one that it
-/// replaces.
-fn bases_of(
-    graph: &mut Graph,
-    commit: ObjectId,
-    replaced: Option<ObjectId>,
-    had: &CommitSet,
-) -> Result<Vec<ObjectId>> {
-    let mut bases = Vec::from_iter(replaced);
-    let (mut stack, mut seen) = (vec![commit], CommitSet::default());
-    while let Some(id) = stack.pop() {
-        if had.contains(&id) {
-            bases.push(id);
-        } else {
-            stack.extend(
-                graph.commit(id)?.parents.iter().rev().filter(|parent| seen.insert(**parent)),
-            );
+    /// The findings that are new against the trusted commits under `commit`, less those that the
+    /// remote has at the tip of a branch that `commit` forks from.
+    fn check_inherited(
+        &mut self,
+        commit: ObjectId,
+        old: Option<ObjectId>,
+        built_on: &[ObjectId],
+    ) -> Result<Outcome> {
+        let trusted = self.trusted_commits.newest_under(&mut self.graph, commit)?;
+        let bases = self.with_old_tip(old, trusted)?;
+        let mut findings = self.compare(commit, &bases)?.findings;
+        let tips = if findings.is_empty() { Vec::new() } else { self.tips_above(built_on)? };
+        for tip in tips {
+            // The tip can only excuse a finding. What it gained after the fork, such as a pin, is
+            // not this commit's to keep.
+            let mut still_new: HashMap<Digest, usize> = HashMap::new();
+            for finding in self.compare(commit, &[&bases[..], &[tip]].concat())?.findings {
+                *still_new.entry(finding.digest()).or_default() += 1;
+            }
+            findings.retain(|finding| take_one(&mut still_new, &finding.digest()));
+            if findings.is_empty() {
+                break;
+            }
         }
+        // The first comparison has counted the files.
+        Ok(Outcome::new(Mode::Change(Landing::Push), findings, 0))
     }
-    graph.newest_of(&bases)
+
+    /// The remote's tips that descend from an untrusted one of `forks`, the nearest first.
+    fn tips_above(&mut self, forks: &[ObjectId]) -> Result<Vec<ObjectId>> {
+        let untrusted = forks.iter().filter(|fork| !self.trusted_commits.contains(**fork));
+        let mut descendants: HashSet<_> = untrusted.copied().collect();
+        let mut tips = Vec::new();
+        for &id in &self.side_commits {
+            if self.graph.commit(id)?.parents.iter().any(|parent| descendants.contains(parent)) {
+                descendants.insert(id);
+                tips.extend(self.trusted_commits.contains(id).then_some(id));
+            }
+        }
+        Ok(tips)
+    }
+
+    /// Puts the replaced tip first among the bases, unless one of them descends from it.
+    fn with_old_tip(
+        &mut self,
+        old: Option<ObjectId>,
+        mut bases: Vec<ObjectId>,
+    ) -> Result<Vec<ObjectId>> {
+        let Some(old) = old else { return Ok(bases) };
+        bases.retain(|base| *base != old);
+        let with_old = [&[old], &bases[..]].concat();
+        Ok(if self.graph.newest_of(&with_old)?.contains(&old) { with_old } else { bases })
+    }
+
+    /// A commit that shares no history with the remote is new as a whole.
+    ///
+    /// A first push of every release's tag would read the whole project once for each. So if the
+    /// previous such commit has the same settings, only the difference is read. That changes no
+    /// verdict, as the findings which they share have been reported for the previous one.
+    fn check_unrelated(&mut self, commit: ObjectId) -> Result<Outcome> {
+        if let Some(previous) = self.last_unrelated.replace(commit)
+            && self.have_same_settings(commit, previous)?
+        {
+            // The difference can also show a stripped record, which is no finding if the remote
+            // never had the original. So it may pass a push, but is never the first to fail one.
+            let difference = self.compare(commit, &[previous])?;
+            if difference.findings.is_empty() || self.has_failed {
+                return Ok(difference);
+            }
+        }
+        self.compare(commit, &[])
+    }
+
+    fn have_same_settings(&self, commit: ObjectId, other: ObjectId) -> Result<bool> {
+        let snapshot = Snapshot::of_commit(&self.repo.objects, commit)?;
+        let policy = Policy::read(&snapshot, self.overrides)?;
+        let other = Snapshot::of_commit(&self.repo.objects, other)?;
+        let changes = snapshot.changes_since(&other, |_| true)?;
+        Ok(!changes.iter().any(|change| policy.depends_on(&change.path)))
+    }
+
+    fn compare(&self, commit: ObjectId, bases: &[ObjectId]) -> Result<Outcome> {
+        self.gate(&Snapshot::of_commit(&self.repo.objects, commit)?, bases)
+    }
+
+    fn gate(&self, head: &Snapshot, bases: &[ObjectId]) -> Result<Outcome> {
+        gate(self.repo, head, bases, self.overrides, Landing::Push)
+    }
+
+    fn record(&mut self, outcome: Outcome) {
+        self.has_failed |= outcome.count(Severity::Error) > 0;
+        self.outcomes.push(outcome);
+    }
 }

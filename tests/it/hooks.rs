@@ -1,6 +1,6 @@
 //! Real commits, merges and pushes, through the hooks that `install` writes.
 
-use crate::support::{EMITTED, Repo, fresh, old};
+use crate::support::{EMITTED, LOOSENED, Repo, STRIPPED, fresh, old};
 
 #[test]
 fn every_way_to_commit_is_checked() {
@@ -84,7 +84,8 @@ fn only_tips_are_trusted(install: fn(&Repo, &Repo)) {
     seed.write("a.json", old(1)).commit();
     seed.write("a.json", "{}").commit();
     seed.git("push origin topic main:behind");
-    for refs in ["topic~1:main", "topic~1:release"] {
+    seed.git("branch on-top $(git commit-tree -m on-top -p topic~1 topic~1^{tree})");
+    for refs in ["topic~1:main", "topic~1:release", "topic~1:refs/tags/v1", "on-top"] {
         seed.sh(&format!("git push origin {refs}")).is_blocked();
     }
     seed.git("push origin topic:main");
@@ -92,6 +93,61 @@ fn only_tips_are_trusted(install: fn(&Repo, &Repo)) {
     seed.write("b.json", old(2)).commit();
     server.git("fetch -q ../repo topic:refs/pull/1/head");
     seed.sh("git push origin topic:refs/heads/fresh").is_blocked();
+}
+
+fn old_history_may_be_built_on(install: fn(&Repo, &Repo)) {
+    let seed = Repo::new();
+    seed.commit();
+    seed.git("checkout -qb release");
+    seed.write("tagged.json", old(1)).commit();
+    seed.git("tag v1 && git rm -q tagged.json");
+    seed.write("kept.json", old(2)).commit();
+    seed.write("later.json", fresh(3)).run("freeze later.json --reason kept").succeeds();
+    seed.commit();
+    seed.git("checkout -q main");
+    let server = seed.clone_to("server", "--bare");
+    let repo = server.clone_to("clone", "");
+    install(&repo, &server);
+
+    // One finding is at a tag, and one at the tip of the branch, whose later pin does not matter.
+    repo.git("push origin v1^{}:refs/heads/from-tag origin/release~1:refs/tags/v2");
+    repo.git("push origin :refs/tags/v2 && git checkout -qb fix origin/release~1");
+    repo.write("kept.json", fresh(2)).commit();
+    assert!(repo.sh("git push origin fix").transcript().contains(STRIPPED));
+    repo.write("kept.json", old(2)).commit();
+    repo.git("push origin fix");
+}
+
+#[test]
+fn another_ref_of_the_same_push_is_no_base() {
+    let repo = Repo::new();
+    repo.commit();
+    repo.clone_to("server", "--bare").run("install").succeeds();
+    repo.git("checkout -qb topic");
+    repo.write("a.json", old(1)).run("accept").succeeds();
+    repo.git("add driftgate.baseline && git commit -qm accept && git tag v1");
+    repo.commit();
+    assert!(repo.sh("git push ../server v1 topic").transcript().contains(LOOSENED));
+    repo.git("push ../server v1 && git push ../server topic");
+}
+
+#[test]
+fn the_start_of_a_managers_range_is_trusted_only_if_it_is_a_tip() {
+    let repo = Repo::new();
+    repo.commit();
+    repo.git("checkout -qb topic");
+    let middle = repo.write("a.json", old(1)).commit();
+    repo.write("a.json", "{}").commit();
+    repo.git("checkout -q main");
+    let clone = repo.clone_to("clone", "");
+    clone.git(&format!("checkout -q {middle}"));
+    clone.commit();
+    clone
+        .with("PRE_COMMIT_REMOTE_NAME", "origin")
+        .with("PRE_COMMIT_REMOTE_BRANCH", "refs/heads/new")
+        .with("PRE_COMMIT_FROM_REF", &middle)
+        .with("PRE_COMMIT_TO_REF", "HEAD")
+        .expect("hook pre-commit", &[EMITTED]);
 }
 
 #[test]
@@ -124,14 +180,14 @@ fn new_tags_are_each_judged_against_what_the_server_has() {
 
 #[test]
 fn pre_push() {
-    for check in [pushes_are_checked, only_tips_are_trusted] {
+    for check in [pushes_are_checked, only_tips_are_trusted, old_history_may_be_built_on] {
         check(|repo, _| drop(repo.run("install pre-push").succeeds()));
     }
 }
 
 #[test]
 fn pre_receive() {
-    for check in [pushes_are_checked, only_tips_are_trusted] {
+    for check in [pushes_are_checked, only_tips_are_trusted, old_history_may_be_built_on] {
         check(|_, server| drop(server.run("install").succeeds()));
     }
 }

@@ -99,9 +99,10 @@ impl Repo {
         Some(String::from_utf8_lossy(reference.symbolic_target_bytes()?).into_owned())
     }
 
-    /// The commits behind the refs that match the glob.
-    pub(super) fn ref_tips(&self, glob: &str) -> Result<Vec<ObjectId>> {
-        let references = self.git.references_glob(glob).map_err(git_error)?.flatten();
+    /// The commits at the tips of the refs whose names start with `prefix`.
+    pub(super) fn tips_under(&self, prefix: &str) -> Result<Vec<ObjectId>> {
+        let references =
+            self.git.references_glob(&format!("{prefix}*")).map_err(git_error)?.flatten();
         let targets = references.filter_map(|reference| reference.target().map(object_id));
         targets.filter_map(|id| self.objects.known_commit(id).transpose()).collect()
     }
