@@ -1,4 +1,4 @@
-//! Questions of ancestry. The answers are exact whatever the commits' dates say.
+//! Answers which commit descends from which. The answers are exact, even if dates are wrong.
 
 use std::collections::hash_map::Entry;
 use std::collections::{BinaryHeap, HashMap, HashSet};
@@ -12,20 +12,21 @@ use crate::error::Result;
 
 pub type CommitSet = HashSet<ObjectId, RandomState>;
 
-/// The commits read so far. Where a shallow clone is cut, a commit has no parents.
+/// The history of a repository, which reads each commit once, when it is first needed. The oldest
+/// commits of a shallow clone count as having no parents.
 pub struct Graph<'a> {
     objects: &'a Objects,
     shallow: CommitSet,
     commits: HashMap<ObjectId, Commit, RandomState>,
 }
 
-/// What a search for common ancestors has learnt of a commit.
+/// Which of the two sides of a search for common ancestors have reached a commit.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Reach {
     from_left: bool,
     from_right: bool,
-    /// It is below a common ancestor, so it cannot be a merge base.
-    is_stale: bool,
+    /// Whether it is an ancestor of a common ancestor. If so, it cannot be a merge base.
+    is_below_common: bool,
 }
 
 impl Reach {
@@ -33,7 +34,7 @@ impl Reach {
         Self {
             from_left: self.from_left || other.from_left,
             from_right: self.from_right || other.from_right,
-            is_stale: self.is_stale || other.is_stale,
+            is_below_common: self.is_below_common || other.is_below_common,
         }
     }
 
@@ -47,6 +48,7 @@ impl<'a> Graph<'a> {
         Self { objects, shallow, commits: HashMap::default() }
     }
 
+    /// Whether this is a shallow clone that lacks the commit's parents.
     pub fn is_cut_at(&self, id: ObjectId) -> bool {
         self.shallow.contains(&id)
     }
@@ -64,14 +66,15 @@ impl<'a> Graph<'a> {
         })
     }
 
-    /// A commit that an earlier question has read.
+    /// Returns a commit only if it has been read before.
     pub fn get(&self, id: ObjectId) -> Option<&Commit> {
         self.commits.get(&id)
     }
 
-    /// The commits that the tips reach and `seen` lacks, parents first. It adds them to `seen`.
+    /// Lists the tips and their ancestors, parents first, but for those in `seen`. It adds the
+    /// listed commits to `seen`.
     ///
-    /// `seen` must hold the ancestors of all that it holds.
+    /// If a commit is in `seen`, all its ancestors must be too.
     pub fn walk(&mut self, tips: &[ObjectId], seen: &mut CommitSet) -> Result<Vec<ObjectId>> {
         enum Task {
             Enter(ObjectId),
@@ -99,17 +102,18 @@ impl<'a> Graph<'a> {
         Ok(seen)
     }
 
-    /// There are several after criss-cross merges, and none between unrelated histories.
+    /// The newest common ancestors of two commits. There are several if two branches have merged
+    /// each other, and none if the histories are unrelated.
     pub fn merge_bases(&mut self, left: ObjectId, right: ObjectId) -> Result<Vec<ObjectId>> {
         let reached = self.reach(&[left], &[right])?;
         let candidates =
-            reached.into_iter().filter(|(_, reach)| reach.is_common() && !reach.is_stale);
+            reached.into_iter().filter(|(_, reach)| reach.is_common() && !reach.is_below_common);
         let mut candidates: Vec<_> = candidates.map(|(id, _)| id).collect();
         candidates.sort_unstable();
         self.newest_of(&candidates)
     }
 
-    /// Drops repeats, and each commit that another one descends from.
+    /// Keeps each commit once, unless another of them descends from it. The order stays.
     pub fn newest_of(&mut self, commits: &[ObjectId]) -> Result<Vec<ObjectId>> {
         let mut seen = CommitSet::default();
         let mut newest: Vec<_> = commits.iter().copied().filter(|id| seen.insert(*id)).collect();
@@ -124,10 +128,10 @@ impl<'a> Graph<'a> {
         Ok(newest)
     }
 
-    /// Walks down from both sides until only stale commits are left to visit.
+    /// Walks from both sides towards the root, until no commit that is left can be a merge base.
     ///
-    /// Newer commits go first, which ends the walk soonest. A commit is visited again
-    /// whenever more is learnt of it, so a wrong date costs time and nothing else.
+    /// Newer commits go first, which ends the walk soonest. A commit is visited again whenever
+    /// another side reaches it, so a wrong date costs time but changes no answer.
     fn reach(
         &mut self,
         left: &[ObjectId],
@@ -148,9 +152,9 @@ impl<'a> Graph<'a> {
                     queue.push((self.commit(id)?.seconds, id));
                 }
             }
-            let has_work = queue.iter().any(|(_, id)| !reached[id].is_stale);
+            let has_work = queue.iter().any(|(_, id)| !reached[id].is_below_common);
             let Some((_, id)) = queue.pop().filter(|_| has_work) else { return Ok(reached) };
-            let reach = Reach { is_stale: reached[&id].is_common(), ..reached[&id] };
+            let reach = Reach { is_below_common: reached[&id].is_common(), ..reached[&id] };
             arrivals.extend(self.commit(id)?.parents.iter().map(|parent| (*parent, reach)));
         }
     }

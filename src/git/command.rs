@@ -1,4 +1,4 @@
-//! Runs `git` itself, for what needs the user's credentials or Git's own word.
+//! Runs the `git` program, for what needs the user's credentials or what only Git can answer.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -13,22 +13,23 @@ pub fn git_in(git_dir: &Path) -> Command {
     git
 }
 
-/// Feeds the command its input and returns its output. A failure holds Git's first line on it.
+/// Feeds the command its input and returns its output. If it fails, the error holds the first
+/// line of Git's message.
 pub fn output_of(git: &mut Command, input: &[u8]) -> io::Result<Vec<u8>> {
     checked(run(git.stdout(Stdio::piped()), input)?)
 }
 
-/// For a command that exits with 1 when it finds nothing.
+/// Like [`output_of`], for a command whose exit status 1 only means that it found nothing.
 pub fn matches_of(git: &mut Command, input: &[u8]) -> io::Result<Vec<u8>> {
     let output = run(git.stdout(Stdio::piped()), input)?;
     if output.status.code() == Some(1) { Ok(Vec::new()) } else { checked(output) }
 }
 
-/// Standard output goes where the command has been told to send it.
+/// Feeds the command its input and waits for it. The caller chooses where standard output goes.
 pub fn run(git: &mut Command, input: &[u8]) -> io::Result<Output> {
     let mut child = git.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let stdin = child.stdin.take();
-    // Git may answer before it has read everything, so both go on at once.
+    // Git may answer before it has read everything, so writing and reading go on at once.
     std::thread::scope(|scope| {
         // If Git stops reading early, its status and message say why.
         scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));

@@ -9,13 +9,13 @@ use jiff::tz::Offset;
 use super::store::{Objects, malformed};
 use crate::error::Result;
 
-/// A tag of a tag is rare, so a chain this long is a cycle in a damaged store.
+/// A tag of a tag is rare, so a chain this long must be a cycle in a damaged repository.
 const MOST_NESTED_TAGS: usize = 1000;
 
 pub struct Commit {
     pub tree: ObjectId,
     pub parents: Vec<ObjectId>,
-    /// The committer's clock. It only orders work, and never decides a result.
+    /// The commit date. It can be wrong, so it only orders work and never decides a result.
     pub(super) seconds: i64,
 }
 
@@ -30,7 +30,7 @@ pub struct Introduction {
 }
 
 impl Objects {
-    /// Its parents are those it was made with, also where a shallow clone lacks them.
+    /// Reads a commit with all its parents, even those that a shallow clone lacks.
     pub fn commit(&self, id: ObjectId) -> Result<Commit> {
         let object = self.read(id, &"a commit")?;
         let fields = || CommitRefIter::from_bytes(&object.bytes, id.kind());
@@ -71,7 +71,8 @@ impl Objects {
         Err(malformed(id, "its tags form a cycle"))
     }
 
-    /// The commit behind an id, if this repository has one. Nothing is fetched for it.
+    /// The commit that an id names, directly or through tags. Returns `None` for any other object,
+    /// and for one that is not here. It never fetches.
     pub fn known_commit(&self, id: ObjectId) -> Result<Option<ObjectId>> {
         if !self.contains(id) {
             return Ok(None);

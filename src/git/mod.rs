@@ -1,7 +1,18 @@
-//! Git repositories: refs, ancestry, trees, the index and the object store.
+//! Reads Git repositories: their refs, their history, their trees and their index.
 //!
-//! git2 finds the repository and reads its refs and settings. It reads no object:
-//! libgit2 is slower at that, knows fewer forms of index, and can crash on a damaged pack.
+//! [`Repo`] is the way in. `refs` opens it and reads its refs and settings, and `store` reads its
+//! objects by id. The rest is built on those two:
+//!
+//! - `commit` parses commits and tags, `ancestry` and `frontier` answer which commit descends from
+//!   which, and `revision` turns what users type, such as `main~2`, into commits.
+//! - `tree` shows a commit or the index as a [`Snapshot`] of files, and compares two of them.
+//! - `remote` finds out what the receiving side of a push has.
+//! - `checkout` tells a check of files on disk what Git knows of them, and `staging` asks what
+//!   `git add` would make of them.
+//!
+//! Starting `git` is slow, so `command` is kept for what needs the user's credentials or filters,
+//! and for rare questions. git2 reads no object: libgit2 is slower at that than our own code, knows
+//! fewer forms of index, and can crash on a damaged pack.
 
 mod ancestry;
 mod checkout;

@@ -1,4 +1,4 @@
-//! From the revisions and ranges that users type to commits.
+//! Turns the revisions and ranges that users type into commits.
 
 use bstr::ByteSlice;
 use gix_hash::ObjectId;
@@ -8,10 +8,11 @@ use super::command::output_of;
 use super::{Graph, Repo};
 use crate::error::{Error, Result};
 
-const DEEPEN: &str = "This clone is shallow. Run `git fetch --unshallow`, or check out with `fetch-depth: 0` \
+const SHALLOW_REMEDY: &str = "This clone is shallow. Run `git fetch --unshallow`, or check out with `fetch-depth: 0` \
                       on GitHub or `GIT_DEPTH: 0` on GitLab.";
 
-/// The commits that `tips` reach and `hidden` do not. The first tip is the range's own.
+/// The commits that `tips` reach and `hidden` do not. The first tip is the one that the range
+/// ends at, as `B` in `A...B`.
 pub struct CommitRange {
     pub tips: Vec<ObjectId>,
     pub hidden: Vec<ObjectId>,
@@ -26,14 +27,15 @@ impl Repo {
         let remedy = if revision == "HEAD" {
             "There is no commit yet. Make one, or use `driftgate check`."
         } else if self.is_shallow() {
-            DEEPEN
+            SHALLOW_REMEDY
         } else {
             "Check its spelling, or `git fetch` it."
         };
         Err(Error::repository(format!("`{revision}` names no commit here"), remedy))
     }
 
-    /// For a commit that a CI event names. No branch may have it, but a partial clone can fetch it.
+    /// Like [`Self::resolve`], but a partial clone first fetches a commit that it lacks. A CI event
+    /// can name a commit that is on no branch.
     pub fn fetch_and_resolve(&self, revision: &str) -> Result<ObjectId> {
         if let Ok(id) = revision.parse() {
             self.objects.fetch_missing([id])?;
@@ -41,6 +43,7 @@ impl Repo {
         self.resolve(revision)
     }
 
+    /// Like [`Self::resolve`], but returns `None` if the revision names no commit.
     pub fn try_resolve(&self, revision: &str) -> Result<Option<ObjectId>> {
         if let Some((name, steps)) = split_ancestry(revision) {
             let Some(commit) = self.try_resolve(name)? else { return Ok(None) };
@@ -51,7 +54,8 @@ impl Repo {
         Ok((kind == Kind::Commit).then_some(peeled))
     }
 
-    /// Refs and full ids are read here, which spares starting Git. Git reads every other spelling.
+    /// The object that a revision names, which may be a tag. Refs and full ids are looked up here,
+    /// as that is quicker than starting Git. Any other spelling is left to Git.
     pub fn object_named(&self, revision: &str) -> Result<Option<ObjectId>> {
         if let Ok(id) = ObjectId::from_hex(revision.as_bytes())
             && id.kind() == self.objects.hash
@@ -66,7 +70,7 @@ impl Repo {
         Ok(ObjectId::from_hex(printed.trim()).ok())
     }
 
-    fn ancestor(&self, mut commit: ObjectId, steps: RevisionSuffixes) -> Result<Option<ObjectId>> {
+    fn ancestor(&self, mut commit: ObjectId, steps: ParentSteps) -> Result<Option<ObjectId>> {
         let mut graph = self.graph()?;
         for _ in 0..steps.generations {
             let Some(parent) = graph.commit(commit)?.parents.get(steps.parent) else {
@@ -77,7 +81,7 @@ impl Repo {
         Ok(Some(commit))
     }
 
-    /// Fails where there is none.
+    /// The merge bases of a revision and a commit. It is an error if there is none.
     pub fn merge_bases(&self, base: &str, head: ObjectId) -> Result<Vec<ObjectId>> {
         let bases = self.graph()?.merge_bases(self.resolve(base)?, head)?;
         if !bases.is_empty() {
@@ -87,7 +91,7 @@ impl Repo {
             "Pass a `--base` that shares history with the head, or run `driftgate audit`.";
         Err(Error::repository(
             format!("`{base}` and {} have no merge base here", head.to_hex_with_len(12)),
-            if self.is_shallow() { DEEPEN } else { unrelated },
+            if self.is_shallow() { SHALLOW_REMEDY } else { unrelated },
         ))
     }
 
@@ -115,33 +119,33 @@ impl Repo {
     }
 }
 
-/// `~N` or `^N`: go to the parent at this position, this many times.
+/// What a suffix `~N` or `^N` asks for: go to the parent at index `parent`, `generations` times.
 #[derive(Debug, PartialEq)]
-struct RevisionSuffixes {
+struct ParentSteps {
     parent: usize,
     generations: usize,
 }
 
-fn split_ancestry(revision: &str) -> Option<(&str, RevisionSuffixes)> {
-    // In `:/text` and `REV:path`, these signs are text.
+/// Splits a last `~N` or `^N` off a revision.
+fn split_ancestry(revision: &str) -> Option<(&str, ParentSteps)> {
+    // In `:/text` and `REV:path`, `~` and `^` have no special meaning.
     let sign = revision.rfind(['~', '^']).filter(|_| !revision.contains(':'))?;
     let digits = &revision[sign + 1..];
     let number: usize = if digits.is_empty() { 1 } else { digits.parse().ok()? };
     let steps = match (&revision[sign..=sign], number) {
-        ("^", 1..) => RevisionSuffixes { parent: number - 1, generations: 1 },
-        _ => RevisionSuffixes { parent: 0, generations: number },
+        ("^", 1..) => ParentSteps { parent: number - 1, generations: 1 },
+        _ => ParentSteps { parent: 0, generations: number },
     };
     Some((&revision[..sign], steps))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{RevisionSuffixes, split_ancestry};
+    use super::{ParentSteps, split_ancestry};
 
     #[test]
     fn only_a_last_tilde_or_caret_is_split_off() {
-        let split =
-            |name, parent, generations| Some((name, RevisionSuffixes { parent, generations }));
+        let split = |name, parent, generations| Some((name, ParentSteps { parent, generations }));
         for (revision, expected) in [
             ("main~3", split("main", 0, 3)),
             ("main^", split("main", 0, 1)),

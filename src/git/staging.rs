@@ -1,4 +1,5 @@
-//! What Git would make of files on disk if they were added. Only Git can run their filters.
+//! Asks Git what `git add` would do with files on disk. Only Git can run a file's filters, such as
+//! the conversion of line ends.
 
 use std::process::Command;
 

@@ -1,4 +1,8 @@
-//! The repository, its refs and its settings. This folder is the only user of git2.
+//! An open repository, with its refs and its settings. This folder is the only user of git2.
+//!
+//! `open` finds the repository as Git would, and checks that its owner is trusted. `settings` reads
+//! where its objects, index and ignore files are, and `hooks` where its hooks are. This file
+//! defines [`Repo`], and reads refs and the state of a merge.
 
 mod hooks;
 mod open;
@@ -67,7 +71,8 @@ impl Repo {
     pub fn index(&self) -> Result<Snapshot<'_>> {
         let root = self.work_tree()?;
         let path = match env::var_os("GIT_INDEX_FILE").map(|path| root.join(path)) {
-            // An absent index is an empty one, but one that was named has to be there.
+            // A missing index counts as empty, which would pass any check. So one that Git names
+            // must exist.
             Some(path) => path
                 .metadata()
                 .map(|_| path.clone())
@@ -77,7 +82,7 @@ impl Repo {
         Ok(Snapshot::of_index(&self.objects, read_index(&path, self.objects.hash)?))
     }
 
-    /// Nothing before the first commit.
+    /// The commit at `HEAD`, or `None` before the first commit.
     pub fn head(&self) -> Result<Option<ObjectId>> {
         match self.git.head() {
             Err(error) if error.code() == ErrorCode::UnbornBranch => Ok(None),
@@ -136,7 +141,7 @@ fn object_id(oid: Oid) -> ObjectId {
     ObjectId::from_bytes_or_panic(oid.as_bytes())
 }
 
-/// An absent file has none.
+/// The lines of a file, or none if the file does not exist.
 fn lines_of(path: &Path) -> Result<Vec<String>> {
     match std::fs::read_to_string(path) {
         Ok(text) => Ok(text.lines().map(String::from).collect()),

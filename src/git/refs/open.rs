@@ -1,4 +1,4 @@
-//! Opens a repository with libgit2, whose options are global.
+//! Finds and opens a repository with libgit2, and refuses one whose owner Git does not trust.
 
 use std::env;
 use std::path::Path;
@@ -48,7 +48,8 @@ fn open_at(root: &Path) -> Result<Repository, git2::Error> {
     Repository::open_ext(root, Flags::FROM_ENV | Flags::NO_SEARCH, None::<&Path>)
 }
 
-/// Opens it whoever owns it, for settings that name files and run nothing.
+/// Opens the repository at `root`, whoever owns it. That is safe only for reading settings which
+/// start no program.
 pub(super) fn open_work_tree(root: &Path) -> Result<Option<Repository>> {
     match open_with(|| open_at(root), || true) {
         Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
@@ -79,7 +80,8 @@ fn open_with(
     }
 }
 
-/// libgit2 takes `GIT_WORK_TREE` from the wrong folder, so then it is shown only the Git folder.
+/// libgit2 resolves a relative `GIT_WORK_TREE` against the wrong folder. So when that is set, the
+/// repository is opened as if it were bare, and `Repo::open` works out the work tree.
 fn discover() -> Result<Repository, git2::Error> {
     if env::var_os("GIT_WORK_TREE").is_none() {
         return Repository::open_from_env();

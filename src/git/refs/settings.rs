@@ -12,7 +12,7 @@ use crate::git::store::{LargeFiles, Objects, Promisor};
 
 /// What a check of files on disk needs from the repository around them.
 pub struct CheckoutSettings {
-    /// The ignore files that are outside the work tree, the weakest first.
+    /// The ignore files that are outside the work tree. A later one overrides an earlier one.
     pub exclude_files: Vec<PathBuf>,
     pub ignores_case: bool,
     pub index_path: PathBuf,
@@ -21,7 +21,7 @@ pub struct CheckoutSettings {
 }
 
 impl CheckoutSettings {
-    /// Nothing if `root` is not the top of a work tree.
+    /// Returns `None` if `root` is not the top of a work tree.
     pub fn read(root: &Path) -> Result<Option<Self>> {
         let Some(git) = open_work_tree(root)? else { return Ok(None) };
         let config = snapshot(&git)?;
@@ -61,7 +61,7 @@ pub(super) fn open_objects(git: &Repository) -> Result<Objects> {
     ))
 }
 
-/// A snapshot does not look at the files again for each value.
+/// Reads the configuration once. Otherwise libgit2 looks at its files again for each value.
 fn snapshot(git: &Repository) -> Result<Config> {
     git.config().and_then(|mut config| config.snapshot()).map_err(git_error)
 }
@@ -81,6 +81,7 @@ fn default_excludes() -> Option<PathBuf> {
     Some(variable("XDG_CONFIG_HOME").or_else(in_home)?.join("git/ignore"))
 }
 
+/// The remotes from which a partial clone can fetch the objects that it lacks.
 fn promisor_remotes(config: &Config) -> Result<Vec<String>, git2::Error> {
     let mut remotes = Vec::from_iter(config.get_string("extensions.partialClone"));
     config.entries(None)?.for_each(|entry| {
