@@ -10,7 +10,8 @@ const PATH_SEPARATOR: u8 = if cfg!(windows) { b';' } else { b':' };
 
 /// The repository's own folder, then each that it borrows from, however indirectly.
 pub(super) fn object_folders(own: &Path) -> Vec<PathBuf> {
-    // During `pre-receive`, these two name the quarantine and the real store.
+    // During `pre-receive`, the first variable names a temporary folder with the pushed objects,
+    // and the second names the repository's own.
     let mut folders =
         vec![env::var_os("GIT_OBJECT_DIRECTORY").map_or_else(|| own.to_owned(), PathBuf::from)];
     let named = env::var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES").unwrap_or_default();
@@ -20,7 +21,7 @@ pub(super) fn object_folders(own: &Path) -> Vec<PathBuf> {
     let mut position = 0;
     while let Some(folder) = folders.get(position).cloned() {
         let listed = std::fs::read(folder.join("info/alternates")).unwrap_or_default();
-        // A relative path starts at the folder that lists it. Git passes over one that is gone.
+        // A relative path starts at the folder that lists it. Git skips a folder that is gone.
         let borrowed = split_paths(&listed, b'\n')
             .into_iter()
             .flat_map(|path| folder.join(path).canonicalize());
@@ -30,7 +31,8 @@ pub(super) fn object_folders(own: &Path) -> Vec<PathBuf> {
     folders
 }
 
-/// An entry may be a comment, or be quoted as in C so that it can hold the separator.
+/// Splits a list of paths. An entry may be a comment, or be quoted as in C so that it can hold
+/// the separator.
 fn split_paths(mut list: &[u8], separator: u8) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     while !list.is_empty() {

@@ -1,16 +1,17 @@
-//! The objects that one thread decoded last.
+//! Keeps the objects that one thread decoded last, as the next delta is likely to need one.
 
 use std::collections::HashMap;
 use std::hash::Hash;
 
 use foldhash::fast::RandomState;
 
-/// Bytes in each generation. A small cache stays in the processor's, and touches few new pages.
+/// The bytes in each generation. A cache this small fits in the processor's own cache.
 const GENERATION: usize = 1 << 20;
 /// A larger object is not worth the memory that it would hold on to.
 pub(super) const LARGEST_CACHED: usize = 32 << 20;
 
-/// Two generations. When the young one is full, what nobody asked the old one for is dropped.
+/// New entries go to the young generation. When that is full it becomes the old one, whose entries
+/// are dropped. An old entry that is used again becomes young, and so survives.
 pub(super) struct Cache<K, V> {
     young: HashMap<K, (V, usize), RandomState>,
     old: HashMap<K, (V, usize), RandomState>,

@@ -1,5 +1,8 @@
 //! Rebuilds an object from its base and a delta.
 //!
+//! A delta gives the sizes of the base and of the result, and then instructions. Each one either
+//! copies a range of the base, or inserts the bytes that follow it.
+//!
 //! gix-pack does this only in a buffer of twice the object's size, and never as a stream.
 
 use std::io::{self, Read};
@@ -38,6 +41,7 @@ impl Delta {
         Ok(delta)
     }
 
+    /// Builds the whole result in memory. To stream it, use [`Read`].
     pub fn apply(mut self) -> io::Result<Vec<u8>> {
         // A damaged delta can claim any size, so memory is set aside only for what is at hand.
         let at_hand = self.base.len() + self.instructions.len();
@@ -54,7 +58,8 @@ impl Delta {
         self.instructions.get(self.at - 1).copied().ok_or_else(malformed)
     }
 
-    /// Seven bits a byte, the lowest first.
+    /// Reads a number that has seven bits in each byte, the lowest first. The top bit of a byte
+    /// says that another follows.
     fn varint(&mut self) -> io::Result<u64> {
         let mut number = 0;
         for shift in (0..u64::BITS).step_by(7) {
@@ -67,7 +72,8 @@ impl Delta {
         Err(malformed())
     }
 
-    /// A little-endian number of which only the bytes that `present` has a bit for are stored.
+    /// Reads a little-endian number whose zero bytes are left out. `present` has a bit set for each
+    /// byte that is stored.
     fn sparse_number(&mut self, present: u8) -> io::Result<usize> {
         let mut number = 0;
         for position in (0..4).filter(|position| present & 1 << position != 0) {
@@ -87,6 +93,7 @@ impl Delta {
             copy => {
                 let start = self.sparse_number(copy & 0x0f)?;
                 let length = self.sparse_number(copy >> 4 & 0x07)?;
+                // A length of zero would be useless, so it stands for 64 KiB.
                 Ok(Piece::FromBase(start..start + if length == 0 { 0x10000 } else { length }))
             }
         }

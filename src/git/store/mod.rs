@@ -1,4 +1,14 @@
-//! The object database, readable from many threads. Every read verifies a checksum.
+//! Reads Git's objects by id, from many threads at once. Every read verifies a checksum.
+//!
+//! Git stores an object either `loose`, as one compressed file, or in a `pack`. A pack keeps most
+//! objects as a `delta`: instructions that rebuild it from another object, its base.
+//!
+//! [`Objects`] looks in both places, in each of the folders that `alternates` lists. It returns a
+//! small object in memory and a large one as a stream (`stored`). To read many objects quickly,
+//! `order` puts each one right after its base, which the thread still has in its `cache`.
+//!
+//! Some content is not in the store at all. `promisor` fetches what a partial clone left out, and
+//! `large_files` finds what Git LFS and git-annex keep.
 
 mod alternates;
 mod cache;
@@ -35,7 +45,7 @@ use crate::input::Content;
 pub struct Objects {
     pub(super) hash: Kind,
     folders: Vec<PathBuf>,
-    /// Only grows, so that a position in it stays valid.
+    /// Packs are only ever added, so that an index into this list stays valid.
     packs: RwLock<Vec<Arc<Bundle>>>,
     decoders: ThreadLocal<RefCell<Decoder>>,
     promisor: Option<Promisor>,
@@ -61,7 +71,8 @@ impl Objects {
         objects
     }
 
-    /// A pack that does not open is passed over, as Git does. Its objects then count as missing.
+    /// Opens the packs that are not open yet. One that cannot be opened is skipped, as in Git.
+    /// Its objects then count as missing.
     fn open_new_packs(&self) {
         let mut packs = self.packs.write().unwrap_or_else(PoisonError::into_inner);
         let known: HashSet<_> = packs.iter().map(|bundle| bundle.index.path()).collect();
@@ -81,7 +92,7 @@ impl Objects {
         self.packs.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Whether it can be read without fetching it.
+    /// Whether the object can be read without fetching it.
     pub fn contains(&self, id: ObjectId) -> bool {
         id.is_empty_tree()
             || pack::find(&self.packs(), &id).is_some()
@@ -96,7 +107,7 @@ impl Objects {
         self.folders.iter().find_map(|folder| loose::open(folder, &id).transpose()).transpose()
     }
 
-    /// `what` names the object in errors.
+    /// Finds an object, and fetches it if need be. `what` describes it in an error.
     fn open_object(&self, id: ObjectId, what: &dyn Display) -> Result<Stored> {
         if let Some(stored) = self.look_up(id).map_err(|error| unreadable(id, what, error))? {
             return Ok(stored);
@@ -119,7 +130,7 @@ impl Objects {
         self.open_object(id, what)?.into_object().map_err(|error| unreadable(id, what, error))
     }
 
-    /// The blob of the file at `path`. A large one is read as it is needed.
+    /// The content of a blob. A large one is streamed. `path` names it in an error.
     pub fn content(&self, id: ObjectId, path: &[u8]) -> Result<Content> {
         match self.open_object(id, &format_args!("`{}`", path.as_bstr()))? {
             Stored::Small(object) => Ok(Content::of_bytes(object.bytes)),
@@ -168,7 +179,7 @@ impl Objects {
 fn unreadable(id: ObjectId, what: &dyn Display, problem: impl Display) -> Error {
     Error::repository(
         format!("cannot read {what} (object {id}): {problem}"),
-        "`git fsck` shows the damage. `git fetch --refetch`, or a new clone, mends it.",
+        "`git fsck` shows the damage. `git fetch --refetch`, or a new clone, repairs it.",
     )
 }
 

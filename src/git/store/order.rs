@@ -5,8 +5,8 @@ use std::hash::Hash;
 
 use foldhash::fast::RandomState;
 
-/// Orders the indices of `wanted` so that each object follows its delta base, and each family
-/// stays together. Read so, an object costs one delta and the cache can stay small.
+/// Orders the indices of `wanted` so that each object comes soon after its delta base. In that
+/// order, reading an object applies only one delta, and the cache can stay small.
 ///
 /// Objects with no position are loose, and come first.
 pub(super) fn reading_order<P: Copy + Eq + Hash>(
@@ -26,18 +26,19 @@ pub(super) fn reading_order<P: Copy + Eq + Hash>(
         order.extend(node.wanted_at);
         stack.extend(node.deltas);
     }
-    // Deltas that form a cycle have no root, and must not be skipped for it.
+    // Deltas that form a cycle have no root, but must still be read, so that they fail.
     order.extend(nodes.into_values().flat_map(|node| node.wanted_at));
     order
 }
 
-/// The wanted objects with their bases, each base above its deltas.
+/// The wanted objects and their bases, as trees in which a base is the parent of its deltas.
 struct Forest<P> {
     nodes: HashMap<P, DeltaNode<P>, RandomState>,
     roots: Vec<P>,
 }
 
 struct DeltaNode<P> {
+    /// The indices at which this object is wanted. A mere base has none.
     wanted_at: Vec<usize>,
     deltas: Vec<P>,
 }

@@ -1,7 +1,7 @@
 //! Reads packed objects, and caches the delta bases that it passes on the way.
 //!
 //! Artifacts are much alike, so Git packs them in long delta chains. gix-pack's own
-//! cache keeps only the object asked for, and would decode the chain again for each relative.
+//! cache keeps only the object asked for, and would decode a chain again for each object in it.
 
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -17,13 +17,14 @@ use super::cache::{Cache, LARGEST_CACHED};
 use super::delta::Delta;
 use super::stored::{LARGE, Object, Stored, wrong_size};
 
-/// Git's own limit is 4095. A longer chain is a cycle.
+/// Git makes chains of at most 4,095 deltas, so one this long must be a cycle.
 const LONGEST_CHAIN: usize = 10_000;
-/// zlib cannot expand data by more than this.
+/// zlib cannot expand data by more than this factor.
 const MOST_EXPANSION: u64 = 1032;
 /// zlib's fast loop needs this much room past what it writes.
 const INFLATE_SLACK: usize = 264;
 
+/// Where an entry is: which of the open packs, and how far into it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Position {
     pack: usize,
@@ -34,7 +35,7 @@ pub(super) struct Position {
 #[derive(Clone, Copy)]
 pub(super) struct Listed {
     pub position: Position,
-    /// Of the entry's bytes in the pack. It shows whether `position` is right.
+    /// The checksum of the entry's bytes in the pack. It also shows whether `position` is right.
     crc32: Option<u32>,
 }
 
@@ -82,7 +83,7 @@ pub(super) struct Decoded {
     crc32: u32,
 }
 
-/// Entries of a pack, each a delta on the next.
+/// Entries of a pack, in which each is a delta whose base is the next.
 type Chain = Vec<(Position, Entry)>;
 
 /// One thread's inflater and cache.
@@ -100,7 +101,7 @@ impl Default for Decoder {
 impl Decoder {
     pub fn open(&mut self, packs: &[Arc<Bundle>], listed: Listed) -> io::Result<Stored> {
         let (bundle, wanted) = (&packs[listed.position.pack], listed.position);
-        let (mut last, mut chain) = self.undecoded_chain(bundle, wanted)?;
+        let (mut decoded, mut chain) = self.undecoded_chain(bundle, wanted)?;
         while let Some((position, entry)) = chain.pop() {
             let is_wanted = position == wanted;
             if let Some(kind) =
@@ -109,7 +110,7 @@ impl Decoder {
                 return stream(bundle, listed, kind, entry);
             }
             let (inflated, crc32) = self.inflate(bundle, &entry)?;
-            let object = match (entry.header.as_kind(), last.take()) {
+            let object = match (entry.header.as_kind(), decoded.take()) {
                 (Some(kind), _) => Object { kind, bytes: inflated.into() },
                 (None, Some(Decoded { object: Object { kind, bytes: base }, .. })) => {
                     let delta = Delta::new(base, inflated)?;
@@ -122,15 +123,15 @@ impl Decoder {
                 (None, None) => break,
             };
             let size = object.bytes.len();
-            self.cache.insert(position, last.insert(Decoded { object, crc32 }).clone(), size);
+            self.cache.insert(position, decoded.insert(Decoded { object, crc32 }).clone(), size);
         }
-        let decoded = last.ok_or_else(|| io::Error::other("its delta has no base"))?;
+        let decoded = decoded.ok_or_else(|| io::Error::other("its delta has no base"))?;
         listed.verify(decoded.crc32)?;
         Ok(Stored::Small(decoded.object))
     }
 
-    /// The entries from `wanted` down to a whole object, or down to the cached one that is also
-    /// returned.
+    /// Follows the bases from `wanted` until an object is whole or cached. Returns the cached
+    /// object, if any, and the entries that are still to decode.
     fn undecoded_chain(
         &mut self,
         bundle: &Bundle,
@@ -152,7 +153,7 @@ impl Decoder {
         Ok((None, chain))
     }
 
-    /// An entry's data, and the CRC-32 of the entry.
+    /// Decompresses an entry, and computes its CRC-32.
     fn inflate(&mut self, bundle: &Bundle, entry: &Entry) -> io::Result<(Vec<u8>, u32)> {
         let input = data_from(bundle, entry.data_offset);
         if entry.decompressed_size > MOST_EXPANSION * input.len() as u64 {

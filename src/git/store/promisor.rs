@@ -7,7 +7,7 @@ use gix_hash::ObjectId;
 use crate::error::{Error, Result};
 use crate::git::command::{git_in, output_of};
 
-/// The command that Git runs for itself, less the maintenance that may follow it.
+/// The command with which Git fetches missing objects, with the maintenance after it turned off.
 const FETCH: &str = "-c fetch.negotiationAlgorithm=noop -c maintenance.auto=false fetch --quiet --no-tags \
                      --no-write-fetch-head --recurse-submodules=no --filter=blob:none --stdin --";
 

@@ -17,7 +17,7 @@ pub struct Object {
 
 pub(super) enum Stored {
     Small(Object),
-    /// The stream fails by its end at the latest if the object is damaged.
+    /// If the object is damaged, reading the stream to its end gives an error.
     Large {
         kind: Kind,
         size: u64,
@@ -26,7 +26,7 @@ pub(super) enum Stored {
 }
 
 impl Stored {
-    /// `stream` must verify its checksum when it is read past its end.
+    /// A small object is read at once. `stream` must verify its checksum when it reaches its end.
     pub fn of_stream(
         kind: Kind,
         size: u64,
@@ -52,6 +52,7 @@ pub(super) fn wrong_size() -> io::Error {
     io::Error::other("it is not of the size that its header gives")
 }
 
+/// Fails unless the stream has exactly the size that its header gave.
 struct ExactSize<R> {
     stream: R,
     left: u64,
