@@ -12,14 +12,14 @@ use crate::input::file_name;
 
 #[derive(Clone)]
 pub(super) struct Ignores {
-    /// The weakest first.
+    /// A later file overrides an earlier one.
     files: Vec<Arc<IgnoreFile>>,
     case: Case,
 }
 
 struct IgnoreFile {
     patterns: Vec<Pattern>,
-    /// How much of a path leads to the folder that the patterns start from.
+    /// The length of the path of the folder that the patterns are relative to, with its slash.
     prefix: usize,
 }
 
@@ -28,8 +28,8 @@ impl Ignores {
         Self { files: Vec::new(), case: if ignores_case { Case::Fold } else { Case::Sensitive } }
     }
 
-    /// Adds a file that outranks the others. One that cannot be read ignores nothing,
-    /// which errs towards checking more.
+    /// Adds a file that overrides the others. If it cannot be read it ignores nothing, so more
+    /// files are checked and never fewer.
     pub fn add(&mut self, file: &Path, prefix: usize) {
         let Ok(bytes) = std::fs::read(file) else { return };
         let has_precious_syntax = false;
@@ -46,7 +46,7 @@ impl Ignores {
         }
     }
 
-    /// The last pattern that matches decides.
+    /// Whether Git ignores the path. The last pattern that matches decides.
     pub fn ignore(&self, path: &[u8], is_folder: bool) -> bool {
         let deciding = self.files.iter().rev().find_map(|file| {
             let path = path[file.prefix..].as_bstr();

@@ -1,4 +1,11 @@
-//! Files on disk: where the project's root is, and what a folder holds.
+//! A project as it is on disk.
+//!
+//! [`Disk`] finds the project's root, and converts between two ways to name a file. A *location* is
+//! what the operating system opens. A *path* starts at the root and has forward slashes, as in Git
+//! and in reports.
+//!
+//! `walk` lists a folder as Git sees it, with the patterns from `ignore`. `settings` reads and saves
+//! the configuration and the baseline, also in a sparse checkout. Every write goes through `save`.
 
 mod ignore;
 mod save;
@@ -20,7 +27,7 @@ use crate::settings::CONFIG_NAME;
 
 pub struct Disk {
     pub root: PathBuf,
-    /// Opened only when it matters, which spares a check of one file a millisecond.
+    /// Opened on first use, which saves a millisecond when one file is checked.
     checkout: OnceLock<Result<Option<Checkout>>>,
 }
 
@@ -33,7 +40,7 @@ impl std::fmt::Debug for Disk {
 /// A file or folder that the user named.
 pub struct Target {
     pub location: PathBuf,
-    /// From the root if it is inside, and otherwise as it was given.
+    /// The path from the root. For a target outside the project, it is the name that was given.
     pub path: BString,
     pub is_folder: bool,
     pub is_inside: bool,
@@ -55,8 +62,8 @@ impl Disk {
         Self::around(Path::new("."))
     }
 
-    /// The root is the work tree's, or else the nearest folder with a configuration, or else this
-    /// one.
+    /// The project that a folder is in. Its root is the top of the Git work tree. Outside a
+    /// repository, it is the nearest folder with a configuration, or else `folder` itself.
     pub fn around(folder: &Path) -> Result<Self> {
         let here = folder.canonicalize().map_err(|error| Error::io("find", folder, error))?;
         let work_tree = here.ancestors().find(|folder| is_repository(folder));
@@ -65,7 +72,7 @@ impl Disk {
         Ok(Self { root: root.to_owned(), checkout: OnceLock::new() })
     }
 
-    /// Nothing outside a repository.
+    /// What Git knows of these files, or `None` outside a repository.
     pub fn checkout(&self) -> Result<Option<&Checkout>> {
         let open = || {
             if is_repository(&self.root) {
@@ -106,6 +113,7 @@ impl Disk {
         }
     }
 
+    /// Looks up a file or folder that the user named. It must exist.
     pub fn target(&self, given: &Path) -> Result<Target> {
         let failed = |error| Error::io("read", given, error);
         let is_folder = given.metadata().map_err(failed)?.is_dir();
@@ -142,7 +150,7 @@ impl Disk {
         Some(with_slashes(location.strip_prefix(&self.root).ok()?.components().as_path()))
     }
 
-    /// Nothing where there is no regular file.
+    /// The content of the file at a path, or `None` if no regular file is there.
     pub fn content(&self, path: &[u8]) -> Result<Option<Content>> {
         let location = self.location_of(path);
         match location.symlink_metadata() {

@@ -64,7 +64,7 @@ impl SettingsFile {
         self.at(setting.span())
     }
 
-    /// The setting's text, unless it is blank.
+    /// The setting's text. It is an error if that is blank.
     pub fn non_blank<'a>(
         self: &Arc<Self>,
         key: &str,
@@ -77,6 +77,7 @@ impl SettingsFile {
     }
 }
 
+/// The place in a file where a setting was written.
 #[derive(Debug, Clone)]
 pub struct Origin {
     file: Arc<SettingsFile>,
@@ -94,7 +95,7 @@ impl Origin {
         }
     }
 
-    /// `path:line`.
+    /// The place as `path:line`.
     pub fn place(&self) -> String {
         format!("{}:{}", self.file.path, self.cite("").location.line)
     }
