@@ -1,4 +1,6 @@
-//! `check --ci`: finds the head and its bases on GitHub Actions and GitLab CI.
+//! `check --ci`: works out which change a job on GitHub Actions or GitLab CI is about.
+//!
+//! The *head* is the commit to check. Its *bases* are the commits whose findings count as old.
 
 use std::path::Path;
 
@@ -20,7 +22,7 @@ impl ChangeUnderTest {
     }
 }
 
-/// An empty variable counts as unset, as GitLab leaves many so.
+/// Reads an environment variable. An empty one counts as unset, as GitLab leaves many empty.
 pub(super) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
@@ -47,6 +49,12 @@ fn no_base(why: &str) -> Error {
     )
 }
 
+/// The tracking ref of a branch of `origin`, which is where both hosts fetch from.
+fn on_origin(branch: &str) -> String {
+    format!("refs/remotes/origin/{branch}")
+}
+
+/// A proposed change, from where `head` forks off `base`.
 fn since(repo: &Repo, base: &str, head: ObjectId) -> Result<ChangeUnderTest> {
     repo.fetch_and_resolve(base)?;
     Ok(ChangeUnderTest::proposed(head, repo.merge_bases(base, head)?))
@@ -63,20 +71,20 @@ fn github(repo: &Repo) -> Result<ChangeUnderTest> {
     let name = variable("GITHUB_EVENT_NAME").unwrap_or_default();
     let checked_out = repo.resolve("HEAD")?;
 
-    let named =
+    let commit_at =
         |pointer: &str| field(pointer).map_or(Ok(checked_out), |id| repo.fetch_and_resolve(id));
 
     if event.get("merge_group").is_some() {
-        queue(
+        merge_queue(
             repo,
-            named("/merge_group/head_sha")?,
+            commit_at("/merge_group/head_sha")?,
             field("/merge_group/base_ref"),
             field("/merge_group/base_sha"),
         )
     } else if event.get("pull_request").is_some() {
         let proposed = field("/pull_request/head/sha");
-        // The usual checkout merges the proposal into the target's tip, which `base.sha` can lag
-        // behind.
+        // GitHub usually checks out a merge of the pull request into the target branch. Its first
+        // parent is the best base, as the event's `base.sha` can be out of date.
         if let [target, merged] = repo.objects.commit(checked_out)?.parents[..]
             && proposed.is_none_or(|proposed| proposed.parse().ok() == Some(merged))
         {
@@ -85,12 +93,12 @@ fn github(repo: &Repo) -> Result<ChangeUnderTest> {
                 vec![repo.resolve(&target.to_string())?],
             ));
         }
-        // Under `pull_request_target` the checkout is not the proposal at all.
-        let head = named("/pull_request/head/sha")?;
+        // Under `pull_request_target`, the target branch is checked out, so the event names the head.
+        let head = commit_at("/pull_request/head/sha")?;
         let branch =
             variable("GITHUB_BASE_REF").or(field("/pull_request/base/ref").map(String::from));
-        let tip = branch.and_then(|branch| fork_points(repo, &branch, head));
-        match (tip, field("/pull_request/base/sha")) {
+        let forks = branch.and_then(|branch| fork_points(repo, &branch, head));
+        match (forks, field("/pull_request/base/sha")) {
             (Some(bases), _) => Ok(ChangeUnderTest::proposed(head, bases)),
             (None, Some(base)) => since(repo, base, head),
             (None, None) => Err(no_base("the event names no base")),
@@ -98,24 +106,25 @@ fn github(repo: &Repo) -> Result<ChangeUnderTest> {
     } else if name == "push" {
         let branch = field("/ref").map(String::from).or_else(|| variable("GITHUB_REF"));
         let branch = branch.as_deref().and_then(|name| name.strip_prefix("refs/heads/"));
-        let head = named("/after")?;
+        let head = commit_at("/after")?;
         push(repo, head, field("/before"), branch, field("/repository/default_branch"))
     } else {
         Err(no_base(&format!("a `{name}` event has none")))
     }
 }
 
-/// `previous` is only the entry before this one, which may itself be waiting in the queue.
-fn queue(
+/// An entry of a merge queue is compared with the target branch. `previous` is the entry before
+/// it, which may not be merged yet, so it serves only as a fallback.
+fn merge_queue(
     repo: &Repo,
     head: ObjectId,
     target: Option<&str>,
     previous: Option<&str>,
 ) -> Result<ChangeUnderTest> {
     if let Some(target) = target {
-        let branch = format!("refs/remotes/origin/{}", target.trim_start_matches("refs/heads/"));
+        let branch = on_origin(target.trim_start_matches("refs/heads/"));
         let range = since(repo, &branch, head)?;
-        // A job that runs again after the merge finds the branch already there.
+        // If the job is run again after the merge, the target branch already holds the head.
         if range.bases != [head] {
             return Ok(range);
         }
@@ -137,11 +146,9 @@ fn gitlab(repo: &Repo) -> Result<ChangeUnderTest> {
     }
 }
 
-/// Where the head left a branch of `origin`, unless that branch already holds all of it.
+/// The merge bases with a branch of `origin`, unless that branch already holds the head.
 fn fork_points(repo: &Repo, branch: &str, head: ObjectId) -> Option<Vec<ObjectId>> {
-    repo.merge_bases(&format!("refs/remotes/origin/{branch}"), head)
-        .ok()
-        .filter(|bases| *bases != [head])
+    repo.merge_bases(&on_origin(branch), head).ok().filter(|bases| *bases != [head])
 }
 
 fn push(
@@ -154,9 +161,10 @@ fn push(
     let default = default.filter(|default| branch != Some(default));
     let old_tip =
         before.filter(|before| !is_zeros(before)).map(|before| repo.fetch_and_resolve(before));
-    // What a branch merged from the default one is old. After a force push, only that may be left.
+    // What a branch has merged from the default branch is old too. After a force push the old tip
+    // may be gone, and then that is the only base.
     let forks = default.map(|default| {
-        repo.merge_bases(&format!("refs/remotes/origin/{default}"), head).map_err(|error| {
+        repo.merge_bases(&on_origin(default), head).map_err(|error| {
             let remedy = format!(
                 "A branch is compared with `{default}`, so fetch that or pass `--base REV`. {}",
                 error.remedy

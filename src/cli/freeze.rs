@@ -1,4 +1,4 @@
-//! `freeze`: pins files in the configuration.
+//! `freeze`: pins files, by adding their checksums to the configuration.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -54,7 +54,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<()> {
             require_storable(&Repo::open()?, &checksums)?;
         }
         let text = with_pins(&file, &checksums, &args.reason)?;
-        // Never save what would not load.
+        // The new text is loaded first, so that an invalid configuration is never saved.
         read_policy(&disk, SettingsFile::new(file.path.clone(), text.as_bytes()))?;
         let has_mark = saved.is_some_and(|saved| saved.starts_with(BYTE_ORDER_MARK));
         let mark = if has_mark { BYTE_ORDER_MARK } else { "" };
@@ -128,7 +128,7 @@ fn files_to_pin(disk: &Disk, policy: &Policy, given: &[PathBuf]) -> Result<Vec<B
     Ok(paths)
 }
 
-/// Nothing where the file's pin already covers all of it.
+/// The file's name and checksum, or `None` if a pin already covers all of it.
 fn new_checksum(
     disk: &Disk,
     policy: &Policy,

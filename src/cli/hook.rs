@@ -72,7 +72,7 @@ fn pre_commit(repo: &Repo, global: &Global) -> Result<Outcome> {
     }
     match range {
         Some((base, head)) => check::since(repo, &base, &head, global),
-        // Nothing marks `run --all-files`, except that Git did not start it.
+        // This is `pre-commit run`, typed by hand. Had Git started it, Git would have named an index.
         None if variable("PRE_COMMIT").is_some() && variable("GIT_INDEX_FILE").is_none() => {
             global.workspace()?.check_tracked()
         }
@@ -160,7 +160,7 @@ fn read_updates(layout: &[&str]) -> Result<Vec<RefUpdate>> {
 }
 
 fn parse_update(line: &[u8], layout: &[&str]) -> Option<RefUpdate> {
-    // Fields are taken from the end, as a local ref is given as it was typed: `main@{1 day ago}`.
+    // Fields are counted from the end, as the first can hold spaces: `main@{1 day ago}`.
     let field = |name: &str| {
         line.rsplit_str(" ").nth(layout.iter().rev().position(|field| *field == name)?)
     };

@@ -1,4 +1,10 @@
-//! The command line: one file for each command.
+//! The command line. Each command has a file of its name, with its options and a `run` function.
+//!
+//! This file parses the arguments, starts the threads, and turns the result into an exit status. A
+//! command gathers what is to be checked, has `engine` check it, and hands the outcome to `output`.
+//!
+//! The other files serve the commands: `ci` finds the commits for `check --ci`, `hook_script` holds
+//! the text that `install` writes, and `verbose` collects the lines of `--verbose`.
 
 mod accept;
 mod audit;
@@ -28,7 +34,7 @@ use crate::policy::{Overrides, Policy, config};
 use crate::rules::CodeFilter;
 use crate::settings::SettingsFile;
 
-/// Checks recurse once for each level of a document, and diffs for each level of folders.
+/// The stack size of each thread. Checking a document and comparing folders both recurse.
 const THREAD_STACK: usize = 16 << 20;
 
 /// The exit status.
@@ -38,7 +44,7 @@ pub enum Status {
     Pass = 0,
     /// A finding fails the run, or an editor ended `server` without shutting it down.
     Findings = 1,
-    /// There is no verdict.
+    /// The check could not be done.
     CouldNotCheck = 2,
 }
 
@@ -65,7 +71,7 @@ struct Global {
     /// When to use colour
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     color: Color,
-    /// From the options of the commands that report.
+    /// Filled in from `--select` and `--ignore`, which only some commands have.
     #[arg(skip)]
     codes: CodeFilter,
 }

@@ -1,4 +1,4 @@
-//! Standard output and standard error, and the verdict that goes with a report.
+//! Prints reports and errors, and decides the exit status that goes with a report.
 
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 
@@ -54,7 +54,7 @@ pub(super) struct Reporting {
 }
 
 impl Reporting {
-    /// Sets up what must be in place before any file is read.
+    /// Turns on `--verbose` and returns the chosen codes. Call it before any file is read.
     pub fn start(&self) -> CodeFilter {
         if self.verbose {
             verbose::start();
@@ -95,7 +95,7 @@ impl Reporting {
     }
 }
 
-/// A reader that leaves early, such as `head`, is no failure and changes no verdict.
+/// Writes to standard output. It is not an error if the reader closes the pipe, as `head` does.
 pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
@@ -112,7 +112,8 @@ pub(super) fn print_error(error: &Error, color: Color) {
     let _ = report::write_error(&mut io::stderr(), error, color.style(&io::stderr()));
 }
 
-/// A paragraph as wide as the terminal, or 80 columns. No word is broken, and its text stays text.
+/// Wraps a paragraph to the terminal, or else to 80 columns. It breaks no word, and escapes control
+/// characters.
 pub(super) fn fill(text: &str, indent: &str) -> String {
     let stdout = io::stdout();
     let width = if stdout.is_terminal() { Style::of(&stdout, false).width.min(100) } else { 80 };

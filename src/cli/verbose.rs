@@ -1,4 +1,7 @@
-//! `--verbose`: what became of each file. A file may be read several times, so lines are merged.
+//! `--verbose`: lists which files were checked and which were skipped.
+//!
+//! A file may be read several times and on any thread. So the lines are collected, and printed at
+//! the end, sorted and each once.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};

@@ -43,7 +43,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let rules: Vec<_> = codes.into_values().map(rule).collect();
     let tool = json!({"driver": {"name": "driftgate", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
     let findings: Vec<_> = super::with_fingerprints(&outcome.findings).collect();
-    // A clean report needs its empty run, which is what closes earlier alerts.
+    // A clean report needs its empty run, as that is what closes earlier alerts.
     let parts =
         findings.chunks(MOST_RESULTS_IN_A_RUN).chain(findings.is_empty().then_some(&[][..]));
     let runs = parts.enumerate().map(|(number, results)| Run {
@@ -58,7 +58,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     escape::write_json(out, &Log { schema: SCHEMA, version: "2.1.0", runs: runs.collect() })
 }
 
-/// As a part of a URI.
+/// Percent-encodes a path, for use in a URI.
 pub fn encode_path(path: &[u8]) -> String {
     percent_encode(path, ESCAPED_IN_URI).to_string()
 }
@@ -93,7 +93,8 @@ fn result(outcome: &Outcome, finding: &Judged, fingerprint: &str) -> Json {
     })
 }
 
-/// In a message, braces mark placeholders and `[text](target)` is a link.
+/// Keeps text from being read as SARIF's markup, in which braces mark placeholders and
+/// `[text](target)` is a link.
 fn text(plain: &str) -> String {
     escape::terminal(plain).replace('{', "{{").replace('}', "}}").replace("](", "] (")
 }
