@@ -93,7 +93,7 @@ fn github(repo: &Repo) -> Result<ChangeUnderTest> {
                 vec![repo.resolve(&target.to_string())?],
             ));
         }
-        // Under `pull_request_target`, the target branch is checked out, so the event names the head.
+        // Under `pull_request_target`, the checkout is the target, so the event names the head.
         let head = commit_at("/pull_request/head/sha")?;
         let branch =
             variable("GITHUB_BASE_REF").or(field("/pull_request/base/ref").map(String::from));

@@ -72,7 +72,7 @@ fn pre_commit(repo: &Repo, global: &Global) -> Result<Outcome> {
     }
     match range {
         Some((base, head)) => check::since(repo, &base, &head, global),
-        // This is `pre-commit run`, typed by hand. Had Git started it, Git would have named an index.
+        // This is `pre-commit run`, typed by hand. Git would have named an index.
         None if variable("PRE_COMMIT").is_some() && variable("GIT_INDEX_FILE").is_none() => {
             global.workspace()?.check_tracked()
         }

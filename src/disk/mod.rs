@@ -4,8 +4,9 @@
 //! what the operating system opens. A *path* starts at the root and has forward slashes, as in Git
 //! and in reports.
 //!
-//! `walk` lists a folder as Git sees it, with the patterns from `ignore`. `settings` reads and saves
-//! the configuration and the baseline, also in a sparse checkout. Every write goes through `save`.
+//! `walk` lists a folder as Git sees it, with the patterns from `ignore`. `settings` reads and
+//! saves the configuration and the baseline, also in a sparse checkout. Every write goes through
+//! `save`.
 
 mod ignore;
 mod save;
