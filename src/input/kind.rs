@@ -42,11 +42,25 @@ pub enum Compression {
     Bzip2,
 }
 
+/// What a kind of file is for, where that changes how its syntax is read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Purpose {
+    /// The syntax says all that there is to know.
+    General,
+    /// Text that a program printed.
+    Output,
+    /// Text that people write, in a markup language that has no parser here.
+    Documentation,
+    /// The name says nothing about the file.
+    Unknown,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FileKind {
     pub compression: Option<Compression>,
     pub framing: Framing,
     pub syntax: Syntax,
+    purpose: Purpose,
 }
 
 const COMPRESSIONS: &[(&str, Compression)] = &[
@@ -56,14 +70,15 @@ const COMPRESSIONS: &[(&str, Compression)] = &[
     (".bz2", Compression::Bzip2),
 ];
 
-const EXTENSIONS: &[(&[&str], Framing, Syntax)] = &[
-    (&[".json", ".jsonc", ".geojson", ".har", ".ipynb"], Framing::Whole, Syntax::Json),
-    (&[".jsonl", ".ndjson"], Framing::Records, Syntax::Json),
-    (&[".toml"], Framing::Whole, Syntax::Toml),
-    (&[".yaml", ".yml"], Framing::Whole, Syntax::Yaml),
-    (&[".log"], Framing::Records, Syntax::Text),
-    (&[".txt", ".out", ".golden", ".snap", ".json5"], Framing::Paragraphs, Syntax::Text),
-    (&[".md"], Framing::Whole, Syntax::Markdown),
+const EXTENSIONS: &[(&[&str], FileKind)] = &[
+    (&[".json", ".jsonc", ".geojson", ".har", ".ipynb"], FileKind::whole(Syntax::Json)),
+    (&[".jsonl", ".ndjson"], FileKind::whole(Syntax::Json).in_records()),
+    (&[".toml"], FileKind::whole(Syntax::Toml)),
+    (&[".yaml", ".yml"], FileKind::whole(Syntax::Yaml)),
+    (&[".log"], FileKind::text(Purpose::Output).in_records()),
+    (&[".txt", ".out", ".golden", ".snap", ".json5"], FileKind::text(Purpose::Output)),
+    (&[".md", ".markdown", ".mdx"], FileKind::whole(Syntax::Markdown)),
+    (&[".rst", ".adoc"], FileKind::text(Purpose::Documentation)),
 ];
 
 /// Code that is compressed or has a backup's suffix does not run, so it has no kind.
@@ -76,23 +91,31 @@ const LANGUAGES: &[(&[&str], Language)] = &[
 ];
 
 impl FileKind {
+    const fn whole(syntax: Syntax) -> Self {
+        Self { compression: None, framing: Framing::Whole, syntax, purpose: Purpose::General }
+    }
+
+    const fn text(purpose: Purpose) -> Self {
+        Self { compression: None, framing: Framing::Paragraphs, syntax: Syntax::Text, purpose }
+    }
+
+    const fn in_records(self) -> Self {
+        Self { framing: Framing::Records, ..self }
+    }
+
     /// The kind that the name gives, in any letter case: first its compression, then its
     /// rotation, then its extension.
     pub fn known(path: &[u8]) -> Option<Self> {
         let (_, last) = split_suffix(file_name(path))?;
         if let Some(&(_, language)) = LANGUAGES.iter().find(|(names, _)| is_any_of(last, names)) {
-            return Some(Self {
-                compression: None,
-                framing: Framing::Whole,
-                syntax: Syntax::Code(language),
-            });
+            return Some(Self::whole(Syntax::Code(language)));
         }
         let (mut name, compression) = without_compression(file_name(path));
         loop {
             let (stem, suffix) = split_suffix(name)?;
             let known = EXTENSIONS.iter().find(|(names, ..)| is_any_of(suffix, names));
-            if let Some(&(_, framing, syntax)) = known {
-                return Some(Self { compression, framing, syntax });
+            if let Some(&(_, kind)) = known {
+                return Some(Self { compression, ..kind });
             }
             name = is_rotation(suffix).then_some(stem)?;
         }
@@ -102,8 +125,7 @@ impl FileKind {
     pub fn of(path: &[u8]) -> Self {
         Self::known(path).unwrap_or_else(|| Self {
             compression: without_compression(path).1,
-            framing: Framing::Paragraphs,
-            syntax: Syntax::Text,
+            ..Self::text(Purpose::Unknown)
         })
     }
 
@@ -113,6 +135,16 @@ impl FileKind {
 
     pub fn is_log(self) -> bool {
         self.framing == Framing::Records
+    }
+
+    /// Whether it is text that a program printed, where a name without quotes can be a key.
+    pub fn takes_bare_keys(self) -> bool {
+        self.purpose == Purpose::Output
+    }
+
+    /// Whether it is reStructuredText or AsciiDoc, which are read as text.
+    pub fn is_documentation(self) -> bool {
+        self.purpose == Purpose::Documentation
     }
 }
 
@@ -125,7 +157,9 @@ impl fmt::Display for FileKind {
             Syntax::Yaml => "YAML",
             Syntax::Markdown => "Markdown",
             Syntax::Text if self.is_log() => "a log",
-            Syntax::Text => "text",
+            Syntax::Text if self.is_documentation() => "documentation",
+            Syntax::Text if self.takes_bare_keys() => "text",
+            Syntax::Text => "text of no known kind",
             Syntax::Code(language) => return write!(f, "{language:?}"),
         };
         write!(f, "{name}{}", if self.compression.is_some() { ", compressed" } else { "" })
