@@ -9,7 +9,9 @@ use crate::digest::{combine, digest_bytes};
 use crate::error::Result;
 use crate::finding::{Finding, Identity, Surroundings, concat};
 use crate::git::{LargeFiles, ObjectId, Objects};
-use crate::input::{Chunk, Content, PointerOrEncrypted, ReadError, RecordReader, Unread};
+use crate::input::{
+    Chunk, Content, Decompressed, PointerOrEncrypted, ReadError, RecordReader, Unread,
+};
 use crate::location::Locator;
 use crate::rules::FileCheck;
 
@@ -68,7 +70,8 @@ impl FileScan<'_> {
     fn open(self, content: Content, store: Store) -> OpenFile {
         log::info!("checked {}: {}", self.path.as_bstr(), self.scanner.kind());
         match behind_pointer(content, store)
-            .and_then(|content| RecordReader::new(content, self.scanner.kind()))
+            .and_then(Decompressed::new)
+            .and_then(|plain| RecordReader::new(plain, self.scanner.kind()))
         {
             Ok(mut reader) => OpenFile { chunk: reader.next_chunk(), reader: Some(reader) },
             Err(error) => OpenFile { chunk: Err(error), reader: None },

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::first_bytes::is_compressed;
 use crate::error::{Error, Result};
 
 pub type Bytes = Arc<Vec<u8>>;
@@ -70,6 +71,10 @@ impl Content {
     /// The first bytes: enough to recognize a pointer or a byte order mark.
     pub fn head(&self) -> &[u8] {
         &self.head
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        is_compressed(&self.head)
     }
 
     pub fn into_bytes(self) -> Result<Vec<u8>> {

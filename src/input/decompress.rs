@@ -1,89 +1,136 @@
-//! Decompresses content as it is read, within a limit on how far it may expand.
+//! Undoes every layer of compression as the content is read, within limits on how far it expands.
+//!
+//! All layers are measured against the stored bytes, so that their ratios cannot multiply.
 
 use std::io::{self, BufReader, Cursor, Read};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use bzip2::bufread::MultiBzDecoder;
-use flate2::bufread::MultiGzDecoder;
-use lzma_rust2::XzReader;
-
-use super::content::{Content, Stream, source_error};
-use super::kind::Compression;
-use super::zstandard::ZstandardFrames;
-use super::{ReadError, Unread};
+use super::content::{Content, Stream};
+use super::first_bytes::{is_binary, is_compressed, is_compressed_otherwise};
+use super::limits::{
+    FREE_FILE_SIZE, FREE_INNER_SIZE, FREE_RECORD_SIZE, MOST_EXPANSION, MOST_LAYERS,
+};
+use super::streams::Streams;
+use super::{FileKind, ReadError, Unread};
 use crate::error::Error;
 
-/// Beyond the two sizes below, content may be this many times the bytes that it came from.
-pub(super) const MOST_EXPANSION: u64 = 200;
-/// One document or record may always reach this size. It is what reading holds in memory.
-pub(super) const FREE_RECORD_SIZE: u64 = 64 << 20;
-/// A whole log may always reach this size.
-pub(super) const FREE_FILE_SIZE: u64 = 1 << 30;
-/// Twice what the strongest preset of `xz` needs.
-const XZ_MEMORY_IN_KIB: u32 = 130 << 10;
+/// Content from which all compression was removed.
+pub struct Decompressed {
+    pub(super) content: Content,
+    /// Absent if the content was not compressed.
+    pub(super) meter: Option<Arc<Meter>>,
+}
 
-/// Watches the compressed side of a decoder.
+impl Decompressed {
+    pub fn new(content: Content) -> Result<Self, ReadError> {
+        let mut plain = Self { content, meter: None };
+        for layer in 0.. {
+            if !is_compressed(plain.head()) {
+                break;
+            } else if layer == MOST_LAYERS {
+                return Err(Unread::TooManyLayers.into());
+            }
+            let meter = plain.meter.unwrap_or_default();
+            let content = undo_layer(plain.content, &meter, layer == 0)?;
+            plain = Self { content, meter: Some(meter) };
+        }
+        Ok(plain)
+    }
+
+    /// The first bytes.
+    pub fn head(&self) -> &[u8] {
+        self.content.head()
+    }
+
+    pub fn is_binary(&self) -> bool {
+        is_binary(self.head())
+    }
+
+    /// Whether a file that should hold text is still compressed, in a way that has no decoder here
+    /// or whose first bytes are damaged.
+    pub(super) fn hides_text(&self, kind: FileKind) -> bool {
+        let belies_its_name = kind.compression.is_some() && self.meter.is_none();
+        kind.is_known()
+            && (is_compressed_otherwise(self.head()) || belies_its_name && self.is_binary())
+    }
+}
+
+fn undo_layer(
+    content: Content,
+    meter: &Arc<Meter>,
+    is_outermost: bool,
+) -> Result<Content, ReadError> {
+    let rest = content.rest.unwrap_or_else(|| Box::new(io::empty()));
+    let source = Box::new(Cursor::new(Arc::unwrap_or_clone(content.head)).chain(rest));
+    let source = MeteredSource { source, meter: Arc::clone(meter), is_outermost };
+    let decoder = Streams::new(BufReader::with_capacity(32 << 10, source))
+        .map_err(|error| meter.explain(error))?;
+    let expansion = Expansion { decoder, meter: Arc::clone(meter), produced: 0 };
+    Content::of_named_stream(expansion, None).map_err(ReadError::of_io)
+}
+
+/// Counts the compressed bytes that the decoders of one file take in.
 #[derive(Default)]
 pub(super) struct Meter {
-    consumed: AtomicU64,
-    /// A decoder rewords the errors of its source, and those must not pass for a damaged stream.
-    failure: OnceLock<Error>,
+    stored_bytes: AtomicU64,
+    /// The bytes that came out of one layer and went into the next.
+    inner_bytes: AtomicU64,
+    /// The first failure of a decoder's source. Decoders reword such errors, which must not pass
+    /// for a damaged stream.
+    failure: OnceLock<ReadError>,
 }
 
 impl Meter {
     pub fn largest_record(&self) -> u64 {
-        self.earned().max(FREE_RECORD_SIZE)
+        self.limit(FREE_RECORD_SIZE)
     }
 
-    fn earned(&self) -> u64 {
-        MOST_EXPANSION * self.consumed.load(Ordering::Relaxed)
+    /// How large something may be by now, if it may always reach `free_size`.
+    fn limit(&self, free_size: u64) -> u64 {
+        free_size.max(MOST_EXPANSION * self.stored_bytes.load(Ordering::Relaxed))
     }
-}
 
-pub(super) fn decompress(
-    content: Content,
-    compression: Compression,
-) -> Result<(Content, Arc<Meter>), ReadError> {
-    let meter = Arc::new(Meter::default());
-    // Rotating an empty log can leave a file of no bytes, which hides nothing.
-    if content.head.is_empty() {
-        return Ok((content, meter));
-    }
-    let rest = content.rest.unwrap_or_else(|| Box::new(io::empty()));
-    let source = Cursor::new(Arc::unwrap_or_clone(content.head)).chain(rest);
-    let source = BufReader::with_capacity(32 << 10, Metered { source, meter: Arc::clone(&meter) });
-    let has_many_streams = true;
-    let decoder: Stream = match compression {
-        Compression::Gzip => Box::new(MultiGzDecoder::new(source)),
-        Compression::Zstandard => Box::new(ZstandardFrames::new(source)),
-        Compression::Xz => {
-            Box::new(XzReader::new_mem_limit(source, has_many_streams, XZ_MEMORY_IN_KIB))
+    /// What an error of a decoder means.
+    fn explain(&self, error: io::Error) -> ReadError {
+        match (self.failure.get(), error.downcast::<Error>()) {
+            (Some(failure), _) => failure.clone(),
+            (None, Ok(fatal)) => fatal.into(),
+            (None, Err(error)) => Unread::Damaged(error.to_string()).into(),
         }
-        Compression::Bzip2 => Box::new(MultiBzDecoder::new(source)),
-    };
-    let expansion = Expansion { decoder, meter: Arc::clone(&meter), produced: 0 };
-    Ok((Content::of_named_stream(expansion, None).map_err(ReadError::of_io)?, meter))
+    }
 }
 
-struct Metered<R> {
-    source: R,
+/// The compressed side of a decoder.
+struct MeteredSource {
+    source: Stream,
     meter: Arc<Meter>,
+    is_outermost: bool,
 }
 
-impl<R: Read> Read for Metered<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.source.read(buffer).map_err(|error| {
-            io::Error::other(self.meter.failure.get_or_init(|| source_error(error)).clone())
-        })?;
-        self.meter.consumed.fetch_add(length as u64, Ordering::Relaxed);
+impl MeteredSource {
+    fn read_and_count(&mut self, buffer: &mut [u8]) -> Result<usize, ReadError> {
+        let length = self.source.read(buffer).map_err(ReadError::of_io)?;
+        let meter = &self.meter;
+        let count = if self.is_outermost { &meter.stored_bytes } else { &meter.inner_bytes };
+        count.fetch_add(length as u64, Ordering::Relaxed);
+        if meter.inner_bytes.load(Ordering::Relaxed) > meter.limit(FREE_INNER_SIZE) {
+            return Err(Unread::ExpandsTooFar.into());
+        }
         Ok(length)
     }
 }
 
-/// Its errors hold the [`Error`] of the source, or an [`Unread`].
+impl Read for MeteredSource {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.read_and_count(buffer)
+            .map_err(|error| self.meter.failure.get_or_init(|| error).clone().into_io())
+    }
+}
+
+/// The plain side of a decoder. Its errors are made by [`ReadError::into_io`].
 struct Expansion {
-    decoder: Stream,
+    decoder: Streams<BufReader<MeteredSource>>,
     meter: Arc<Meter>,
     produced: u64,
 }
@@ -92,11 +139,11 @@ impl Read for Expansion {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.decoder.read(buffer);
         if let Some(failure) = self.meter.failure.get() {
-            return Err(io::Error::other(failure.clone()));
+            return Err(failure.clone().into_io());
         }
-        let length = read.map_err(|error| io::Error::other(Unread::Damaged(error.to_string())))?;
+        let length = read.map_err(|error| self.meter.explain(error).into_io())?;
         self.produced += length as u64;
-        if self.produced > self.meter.earned().max(FREE_FILE_SIZE) {
+        if self.produced > self.meter.limit(FREE_FILE_SIZE) {
             return Err(io::Error::other(Unread::ExpandsTooFar));
         }
         Ok(length)

@@ -1,8 +1,8 @@
-//! A file's kind, which its name decides once for every later step.
+//! A file's kind, which chooses its parser. The name decides it once for every later step.
 
 use std::fmt;
 
-use bstr::ByteSlice;
+use super::name::{Compression, Name};
 
 /// How a file divides into parts that stand alone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,14 +34,6 @@ pub enum Language {
     Go,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Compression {
-    Gzip,
-    Zstandard,
-    Xz,
-    Bzip2,
-}
-
 /// What a kind of file is for, where that changes how its syntax is read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Purpose {
@@ -63,34 +55,10 @@ pub struct FileKind {
     purpose: Purpose,
 }
 
-const COMPRESSIONS: &[(&str, Compression)] = &[
-    (".gz", Compression::Gzip),
-    (".zst", Compression::Zstandard),
-    (".xz", Compression::Xz),
-    (".bz2", Compression::Bzip2),
-];
-
-const EXTENSIONS: &[(&[&str], FileKind)] = &[
-    (&[".json", ".jsonc", ".geojson", ".har", ".ipynb"], FileKind::whole(Syntax::Json)),
-    (&[".jsonl", ".ndjson"], FileKind::whole(Syntax::Json).in_records()),
-    (&[".toml"], FileKind::whole(Syntax::Toml)),
-    (&[".yaml", ".yml"], FileKind::whole(Syntax::Yaml)),
-    (&[".log"], FileKind::text(Purpose::Output).in_records()),
-    (&[".txt", ".out", ".golden", ".snap", ".json5"], FileKind::text(Purpose::Output)),
-    (&[".md", ".markdown", ".mdx"], FileKind::whole(Syntax::Markdown)),
-    (&[".rst", ".adoc"], FileKind::text(Purpose::Documentation)),
-];
-
-/// Code that is compressed or has a backup's suffix does not run, so it has no kind.
-const LANGUAGES: &[(&[&str], Language)] = &[
-    (&[".py"], Language::Python),
-    (&[".js", ".mjs", ".cjs", ".jsx"], Language::JavaScript),
-    (&[".ts", ".mts", ".cts"], Language::TypeScript),
-    (&[".tsx"], Language::Tsx),
-    (&[".go"], Language::Go),
-];
-
 impl FileKind {
+    /// Text of no known kind.
+    pub(super) const UNKNOWN: Self = Self::text(Purpose::Unknown);
+
     const fn whole(syntax: Syntax) -> Self {
         Self { compression: None, framing: Framing::Whole, syntax, purpose: Purpose::General }
     }
@@ -103,30 +71,38 @@ impl FileKind {
         Self { framing: Framing::Records, ..self }
     }
 
-    /// The kind that the name gives, in any letter case: first its compression, then its
-    /// rotation, then its extension.
-    pub fn known(path: &[u8]) -> Option<Self> {
-        let (_, last) = split_suffix(file_name(path))?;
-        if let Some(&(_, language)) = LANGUAGES.iter().find(|(names, _)| is_any_of(last, names)) {
-            return Some(Self::whole(Syntax::Code(language)));
-        }
-        let (mut name, compression) = without_compression(file_name(path));
-        loop {
-            let (stem, suffix) = split_suffix(name)?;
-            let known = EXTENSIONS.iter().find(|(names, ..)| is_any_of(suffix, names));
-            if let Some(&(_, kind)) = known {
-                return Some(Self { compression, ..kind });
-            }
-            name = is_rotation(suffix).then_some(stem)?;
-        }
+    pub fn of(path: &[u8]) -> Self {
+        let name = Name::of(path);
+        // Code that is compressed or has a backup's suffix does not run, so it is only text.
+        let code = |language| {
+            if name.is_plain() { Self::whole(Syntax::Code(language)) } else { Self::UNKNOWN }
+        };
+        let kind = match &*name.extension {
+            b"json" | b"jsonc" | b"geojson" | b"har" | b"ipynb" => Self::whole(Syntax::Json),
+            b"jsonl" | b"ndjson" => Self::whole(Syntax::Json).in_records(),
+            b"toml" => Self::whole(Syntax::Toml),
+            b"yaml" | b"yml" => Self::whole(Syntax::Yaml),
+            b"log" => Self::text(Purpose::Output).in_records(),
+            b"txt" | b"out" | b"golden" | b"snap" | b"json5" => Self::text(Purpose::Output),
+            b"md" | b"markdown" | b"mdx" => Self::whole(Syntax::Markdown),
+            b"rst" | b"adoc" => Self::text(Purpose::Documentation),
+            b"py" | b"pyi" | b"pyw" => code(Language::Python),
+            b"js" | b"mjs" | b"cjs" | b"jsx" => code(Language::JavaScript),
+            b"ts" | b"mts" | b"cts" => code(Language::TypeScript),
+            b"tsx" => code(Language::Tsx),
+            b"go" => code(Language::Go),
+            _ => Self::UNKNOWN,
+        };
+        Self { compression: name.compression, ..kind }
     }
 
-    /// The kind of a file that is to be checked whatever its name.
-    pub fn of(path: &[u8]) -> Self {
-        Self::known(path).unwrap_or_else(|| Self {
-            compression: without_compression(path).1,
-            ..Self::text(Purpose::Unknown)
-        })
+    /// The kind that the name gives, if it gives one.
+    pub fn known(path: &[u8]) -> Option<Self> {
+        Some(Self::of(path)).filter(|kind| kind.is_known())
+    }
+
+    pub fn is_known(self) -> bool {
+        self.purpose != Purpose::Unknown
     }
 
     pub fn is_code(self) -> bool {
@@ -162,51 +138,8 @@ impl fmt::Display for FileKind {
             Syntax::Text => "text of no known kind",
             Syntax::Code(language) => return write!(f, "{language:?}"),
         };
-        write!(f, "{name}{}", if self.compression.is_some() { ", compressed" } else { "" })
+        f.write_str(name)
     }
-}
-
-/// For source code. Tests write old output on purpose.
-pub fn is_test(path: &[u8]) -> bool {
-    let mut parts = path.rsplit(|byte| *byte == b'/');
-    let name = parts.next().unwrap_or_default();
-    parts.any(|folder| matches!(folder, b"test" | b"tests" | b"testdata" | b"__tests__"))
-        || name.starts_with(b"test_") && name.ends_with(b".py")
-        || name == b"conftest.py"
-        || ["_test.go", "_test.py"].iter().any(|ending| name.ends_with_str(ending))
-        || name.split(|byte| *byte == b'.').skip(1).any(|part| matches!(part, b"test" | b"spec"))
-}
-
-/// Whether the file can hold settings. A backup such as `rules.toml.bak` cannot.
-pub fn is_plain_toml(path: &[u8]) -> bool {
-    split_suffix(path).is_some_and(|(_, suffix)| is_any_of(suffix, &[".toml"]))
-}
-
-fn without_compression(name: &[u8]) -> (&[u8], Option<Compression>) {
-    let Some((stem, suffix)) = split_suffix(name) else { return (name, None) };
-    let known = COMPRESSIONS.iter().find(|(own, _)| suffix.eq_ignore_ascii_case(own.as_bytes()));
-    known.map_or((name, None), |(_, compression)| (stem, Some(*compression)))
-}
-
-/// The suffix starts with the last `.` or `-`.
-fn split_suffix(name: &[u8]) -> Option<(&[u8], &[u8])> {
-    Some(name.split_at(name.iter().rposition(|byte| matches!(byte, b'.' | b'-'))?))
-}
-
-/// A number, one part of a date or a time, or the mark of a backup.
-fn is_rotation(suffix: &[u8]) -> bool {
-    let is_in_date = |byte: &u8| byte.is_ascii_digit() || b"_:+TtZz".contains(byte);
-    matches!(suffix, [_, b'0'..=b'9', rest @ ..] if rest.iter().all(is_in_date))
-        || is_any_of(suffix, &[".old", ".bak"])
-}
-
-fn is_any_of(suffix: &[u8], names: &[&str]) -> bool {
-    names.iter().any(|name| suffix.eq_ignore_ascii_case(name.as_bytes()))
-}
-
-/// The last part of a path.
-pub fn file_name(path: &[u8]) -> &[u8] {
-    &path[memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1)..]
 }
 
 #[cfg(test)]

@@ -1,32 +1,44 @@
-//! From a name and a source of bytes to text in whole records.
+//! Turns a name and a source of bytes into text, in whole records.
+//!
+//! The name only chooses the parser. `name` takes it apart, `kind` turns it into a [`FileKind`],
+//! and `skip` lists the few names that are never opened.
+//!
+//! Everything else is told by the content, in these steps:
+//!
+//! 1. `content` holds the stored bytes, whether a file, a blob or standard input gave them.
+//! 2. `pointer` recognizes a file whose content is kept elsewhere, for the caller to look up.
+//! 3. `decompress` undoes each layer that `first_bytes` finds, with the decoders in `streams`.
+//! 4. `reader` decodes UTF-16 and hands out chunks, which end where `records` says a record ends.
+//!
+//! A step that cannot go on, as when one of the `limits` is passed, gives an [`Unread`].
 
+mod chunk;
 mod content;
 mod decompress;
+mod embedded;
+mod encoding;
+mod first_bytes;
 mod kind;
+mod limits;
+mod name;
 mod pointer;
 mod reader;
 pub mod records;
+mod skip;
+mod streams;
 mod unread;
 mod zstandard;
 
-use std::borrow::Cow;
-
-use encoding_rs::{Encoding, UTF_8};
-
+pub use self::chunk::Chunk;
 pub use self::content::{Bytes, Content};
-pub use self::kind::{FileKind, Framing, Language, Syntax, file_name, is_plain_toml, is_test};
+pub use self::decompress::Decompressed;
+#[allow(unused_imports, reason = "the reader of YAML is about to use it")]
+pub use self::embedded::read_embedded;
+pub use self::encoding::{decode, is_utf16};
+pub use self::kind::{FileKind, Framing, Language, Syntax};
+pub use self::limits::MAX_SIZE;
+pub use self::name::{file_name, is_plain_toml};
 pub use self::pointer::{LfsPointer, PointerOrEncrypted, parse_sha256, to_hex};
-pub use self::reader::{Chunk, LOOK_BEHIND, PARAGRAPH_REACH, RecordReader};
+pub use self::reader::{LOOK_BEHIND, PARAGRAPH_REACH, RecordReader};
+pub use self::skip::{Skip, is_test};
 pub use self::unread::{ReadError, Unread, or_exclude};
-
-/// The largest document or record, in bytes.
-pub const MAX_SIZE: usize = 1 << 30;
-
-/// Drops a byte order mark, and turns UTF-16 that has one into UTF-8.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    UTF_8.decode(bytes).0
-}
-
-pub fn is_utf16(bytes: &[u8]) -> bool {
-    Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8)
-}

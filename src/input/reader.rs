@@ -3,10 +3,10 @@
 use std::io::{ErrorKind, Read};
 use std::sync::Arc;
 
-use super::content::{Bytes, Content, Stream};
-use super::decompress::{Meter, decompress};
-use super::{FileKind, Framing, MAX_SIZE, ReadError, Unread, decode, is_utf16, records};
-use crate::location::{Span, count_newlines};
+use super::content::{Content, Stream};
+use super::decompress::{Decompressed, Meter};
+use super::encoding::UTF8_MARK;
+use super::{Chunk, FileKind, Framing, MAX_SIZE, ReadError, Unread, decode, is_utf16, records};
 
 /// As much of a log as one thread takes at a time. It fits the cache of a core.
 const CHUNK_SIZE: usize = 256 << 10;
@@ -14,48 +14,6 @@ const CHUNK_SIZE: usize = 256 << 10;
 pub const LOOK_BEHIND: usize = 4 << 10;
 /// A check of paragraphs may look this far before and after its chunk.
 pub const PARAGRAPH_REACH: usize = 64 << 10;
-const UTF8_MARK: &[u8] = "\u{feff}".as_bytes();
-
-/// Some whole records of a log, or all the text of any other file.
-#[derive(Clone, Default)]
-pub struct Chunk {
-    buffer: Bytes,
-    span: Span,
-    /// Where the buffer starts in the file's decoded bytes.
-    buffer_offset: usize,
-    /// The bytes as stored, if they were decoded from UTF-16.
-    pub utf16: Option<Bytes>,
-}
-
-impl Chunk {
-    pub fn text(&self) -> &[u8] {
-        &self.buffer[self.span.clone()]
-    }
-
-    /// The text with its surroundings, and its span in them.
-    pub fn in_context(&self) -> (&[u8], Span) {
-        let has_mark =
-            self.buffer_offset == 0 && self.buffer[..self.span.start].starts_with(UTF8_MARK);
-        let start = if has_mark { UTF8_MARK.len() } else { 0 };
-        (&self.buffer[start..], self.span.start - start..self.span.end - start)
-    }
-
-    /// Where the text starts in the file's decoded bytes.
-    pub fn offset(&self) -> usize {
-        self.buffer_offset + self.span.start
-    }
-
-    pub fn newlines(&self) -> usize {
-        count_newlines(self.text())
-    }
-
-    /// Takes the first `length` bytes, which must be whole records, as a chunk of their own.
-    pub fn split_off_front(&mut self, length: usize) -> Self {
-        let front = self.span.start..self.span.start + length;
-        self.span.start = front.end;
-        Self { span: front, ..self.clone() }
-    }
-}
 
 pub struct RecordReader {
     framing: Framing,
@@ -68,13 +26,11 @@ pub struct RecordReader {
 }
 
 impl RecordReader {
-    pub fn new(content: Content, kind: FileKind) -> Result<Self, ReadError> {
-        let (Content { head, rest, size }, meter) = match kind.compression {
-            Some(compression) => {
-                decompress(content, compression).map(|(plain, meter)| (plain, Some(meter)))?
-            }
-            None => (content, None),
-        };
+    pub fn new(plain: Decompressed, kind: FileKind) -> Result<Self, ReadError> {
+        if plain.hides_text(kind) {
+            return Err(Unread::UnknownCompression.into());
+        }
+        let Decompressed { content: Content { head, rest, size }, meter } = plain;
         let is_wide = is_utf16(&head);
         let start = if head.starts_with(UTF8_MARK) { UTF8_MARK.len() } else { 0 };
         let pending = Chunk { span: start..head.len(), buffer: head, ..Chunk::default() };
@@ -217,13 +173,14 @@ fn fill(source: &mut Stream, buffer: &mut Vec<u8>, wanted: usize) -> Result<Fill
 mod tests {
     use std::io::Cursor;
 
-    use super::{CHUNK_SIZE, Content, FileKind, RecordReader};
+    use super::{CHUNK_SIZE, Content, Decompressed, FileKind, RecordReader};
     use crate::error::Error;
 
     fn chunks(name: &str, text: &str) -> Vec<(usize, String)> {
         let source = Cursor::new(text.as_bytes().to_vec());
         let content = Content::of_stream(source, None, |error| Error::usage(error, "")).unwrap();
-        let mut reader = RecordReader::new(content, FileKind::of(name.as_bytes())).unwrap();
+        let plain = Decompressed::new(content).unwrap();
+        let mut reader = RecordReader::new(plain, FileKind::of(name.as_bytes())).unwrap();
         let mut chunks = Vec::new();
         while !reader.is_done() {
             let chunk = reader.next_chunk().unwrap();

@@ -3,12 +3,15 @@
 use std::{fmt, io};
 
 use super::content::source_error;
-use super::decompress::{FREE_FILE_SIZE, FREE_RECORD_SIZE, MOST_EXPANSION};
+use super::limits::{
+    FREE_FILE_SIZE, FREE_INNER_SIZE, FREE_RECORD_SIZE, MOST_EMBEDDED_EXPANSION, MOST_EXPANSION,
+    MOST_LAYERS,
+};
 use super::{MAX_SIZE, PointerOrEncrypted};
 use crate::error::Error;
 use crate::finding::Help;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum ReadError {
     /// The disk or the repository failed, so the run has no verdict.
     Fatal(Error),
@@ -17,18 +20,29 @@ pub enum ReadError {
 }
 
 impl ReadError {
-    /// Takes back what a stream put into an I/O error.
+    /// Wraps it in an I/O error, so that it can pass through [`io::Read`].
+    pub(super) fn into_io(self) -> io::Error {
+        match self {
+            Self::Fatal(error) => io::Error::other(error),
+            Self::Unread(why) => io::Error::other(why),
+        }
+    }
+
+    /// Unwraps the cause that a stream put into an I/O error.
     pub(super) fn of_io(error: io::Error) -> Self {
         error.downcast().map_or_else(|error| Self::Fatal(source_error(error)), Self::Unread)
     }
 }
 
 /// Why a file, or the rest of it, was not read.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Unread {
     TooLarge,
     ExpandsTooFar,
-    /// In the words of the decoder.
+    EmbeddedExpandsTooFar,
+    TooManyLayers,
+    UnknownCompression,
+    /// A compressed stream is damaged. The decoder says how.
     Damaged(String),
     /// The content behind it is not at hand.
     PointerOrEncrypted(PointerOrEncrypted),
@@ -49,6 +63,9 @@ impl Unread {
     pub fn help(&self) -> Help {
         or_exclude(match self {
             Self::TooLarge | Self::ExpandsTooFar => "Split it.",
+            Self::EmbeddedExpandsTooFar => "Store the data in a file of its own.",
+            Self::TooManyLayers => "Decompress it, and compress it only once.",
+            Self::UnknownCompression => "Compress the original with gzip, zstd, xz or bzip2.",
             Self::Damaged(_) => "Compress it again from the original.",
             Self::PointerOrEncrypted(pointer) | Self::AbsentEarlierVersion(pointer) => {
                 match pointer {
@@ -82,10 +99,21 @@ impl fmt::Display for Unread {
             Self::ExpandsTooFar => write!(
                 f,
                 "it expands past the limit of {MOST_EXPANSION} times its size, to over {} MiB in \
-                 one document or record or {} GiB in all",
+                 one document or record, {} MiB in inner layers of compression, or {} GiB in all",
                 FREE_RECORD_SIZE >> 20,
+                FREE_INNER_SIZE >> 20,
                 FREE_FILE_SIZE >> 30
             ),
+            Self::EmbeddedExpandsTooFar => write!(
+                f,
+                "embedded data expands past the limit of {MOST_EMBEDDED_EXPANSION} times its size"
+            ),
+            Self::TooManyLayers => {
+                write!(f, "it has more than the limit of {MOST_LAYERS} layers of compression")
+            }
+            Self::UnknownCompression => {
+                f.write_str("it is compressed, but does not start as gzip, zstd, xz or bzip2 do")
+            }
             Self::Damaged(problem) => write!(f, "its compressed stream is damaged ({problem})"),
             Self::PointerOrEncrypted(PointerOrEncrypted::Lfs(_)) => {
                 f.write_str("its Git LFS object is not in the local store, and was not fetched")

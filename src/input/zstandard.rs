@@ -1,59 +1,64 @@
-//! Reads all frames of a Zstandard file and verifies their checksums, which ruzstd leaves to its
-//! caller.
+//! Reads one frame of Zstandard.
 
 use std::io::{self, BufRead, ErrorKind, Read};
 
-use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
-use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
+use zstd_safe::zstd_sys::ZSTD_ErrorCode;
+use zstd_safe::{DCtx, DParameter, ErrorCode, InBuffer, OutBuffer};
 
-pub(super) struct ZstandardFrames<R> {
+use crate::error::Error;
+
+/// The longest window that `zstd --long` can write, as a power of two. The library touches only
+/// as much of a window as the frame fills.
+const LONGEST_WINDOW: u32 = if usize::BITS > 32 { 31 } else { 30 };
+
+pub(super) struct ZstandardFrame<R> {
     source: R,
-    frame: FrameDecoder,
+    context: DCtx<'static>,
+    is_finished: bool,
 }
 
-impl<R: BufRead> ZstandardFrames<R> {
-    pub fn new(source: R) -> Self {
-        Self { source, frame: FrameDecoder::new() }
+impl<R: BufRead> ZstandardFrame<R> {
+    pub fn new(source: R) -> io::Result<Self> {
+        let mut context = DCtx::try_create().ok_or_else(out_of_memory)?;
+        context.set_parameter(DParameter::WindowLogMax(LONGEST_WINDOW)).map_err(error_of)?;
+        Ok(Self { source, context, is_finished: false })
     }
 
-    fn verify_checksum(&self) -> io::Result<()> {
-        match self.frame.get_checksum_from_data() {
-            stored @ Some(_) if stored != self.frame.get_calculated_checksum() => {
-                Err(io::Error::other("a frame does not match its checksum"))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn start_frame(&mut self) -> io::Result<()> {
-        match self.frame.reset(&mut self.source) {
-            Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {
-                length,
-                ..
-            })) => {
-                let length = u64::from(length);
-                let skipped = io::copy(&mut self.source.by_ref().take(length), &mut io::sink())?;
-                if skipped == length { Ok(()) } else { Err(ErrorKind::UnexpectedEof.into()) }
-            }
-            started => started.map_err(io::Error::other),
-        }
+    pub fn into_inner(self) -> R {
+        self.source
     }
 }
 
-impl<R: BufRead> Read for ZstandardFrames<R> {
+impl<R: BufRead> Read for ZstandardFrame<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.frame.can_collect() == 0 {
-            if !self.frame.is_finished() {
-                let one_block = BlockDecodingStrategy::UptoBlocks(1);
-                self.frame.decode_blocks(&mut self.source, one_block).map_err(io::Error::other)?;
-                continue;
+        let mut output = OutBuffer::around(buffer);
+        while !self.is_finished && output.pos() == 0 && output.capacity() > 0 {
+            let mut input = InBuffer::around(self.source.fill_buf()?);
+            let still_wanted =
+                self.context.decompress_stream(&mut output, &mut input).map_err(error_of)?;
+            self.is_finished = still_wanted == 0;
+            if !self.is_finished && input.src.is_empty() && output.pos() == 0 {
+                return Err(ErrorKind::UnexpectedEof.into());
             }
-            self.verify_checksum()?;
-            if self.source.fill_buf()?.is_empty() {
-                return Ok(0);
-            }
-            self.start_frame()?;
+            let consumed = input.pos();
+            self.source.consume(consumed);
         }
-        self.frame.read(buffer)
+        Ok(output.pos())
     }
+}
+
+/// The library returns the number of an error with its sign changed.
+fn error_of(code: ErrorCode) -> io::Error {
+    if code.wrapping_neg() == ZSTD_ErrorCode::ZSTD_error_memory_allocation as usize {
+        return out_of_memory();
+    }
+    io::Error::other(zstd_safe::get_error_name(code))
+}
+
+/// This is no fault of the file, so it ends the run instead of becoming a finding.
+fn out_of_memory() -> io::Error {
+    io::Error::other(Error::usage(
+        "driftgate ran out of memory for the window of a Zstandard file",
+        "Allow it more, or compress the file again without `--long`.",
+    ))
 }

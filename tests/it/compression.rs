@@ -20,10 +20,11 @@ pub fn compress(extension: &str, bytes: &[u8]) -> Vec<u8> {
             lzma_rust2::XzWriter::new(&mut packed, options).unwrap().auto_finish().write_all(bytes)
         }
         _ => {
-            return ruzstd::encoding::compress_to_vec(
-                bytes,
-                ruzstd::encoding::CompressionLevel::Fastest,
-            );
+            let mut context = zstd_safe::CCtx::create();
+            context.set_parameter(zstd_safe::CParameter::ChecksumFlag(true)).unwrap();
+            packed.reserve(zstd_safe::compress_bound(bytes.len()));
+            context.compress2(&mut packed, bytes).unwrap();
+            Ok(())
         }
     }
     .unwrap();
@@ -44,6 +45,63 @@ fn every_member_of_a_stream_is_read() {
 }
 
 #[test]
+fn the_first_bytes_tell_compression_under_any_name() {
+    let repo = Repo::new();
+    for (number, extension) in (0..).zip(EXTENSIONS) {
+        let packed = compress(extension, old(number).as_bytes());
+        repo.write(format!("{number}.json"), &packed).write(format!("{number}.log.gz"), &packed);
+    }
+    repo.write("plain.jsonl.xz", old(9)).stage();
+    for command in ["check", "check --staged"] {
+        repo.expect(command, &[EMITTED; 9]);
+    }
+}
+
+#[test]
+fn layers_are_undone_up_to_the_limit() {
+    let repo = Repo::new();
+    let mut bytes = old(1).into_bytes();
+    for extension in EXTENSIONS.repeat(2) {
+        bytes = compress(extension, &bytes);
+        repo.write("a.jsonl", &bytes).expect("check", &[EMITTED]);
+    }
+    let findings = repo.write("a.jsonl", compress("gz", &bytes)).expect("check", &[UNREADABLE]);
+    assert!(findings[0]["message"].as_str().unwrap().contains("8 layers"));
+}
+
+#[test]
+fn the_ratios_of_layers_do_not_multiply() {
+    let padded = [compress("gz", fresh(1).as_bytes()), vec![0; 5 << 20]].concat();
+    let findings =
+        Repo::new().write("a.jsonl", compress("zst", &padded)).expect("check", &[UNREADABLE]);
+    assert!(findings[0]["message"].as_str().unwrap().contains("expands past the limit"));
+}
+
+#[test]
+fn zeros_and_streams_of_another_format_may_follow_a_stream() {
+    let streams = EXTENSIONS.map(|extension| compress(extension, old(1).as_bytes()));
+    let bytes = [streams.join(&[0; 5][..]), vec![0; 100_000]].concat();
+    Repo::new().write("a.jsonl.gz", bytes).expect("check", &[EMITTED; 4]);
+}
+
+#[test]
+fn a_frame_may_have_the_longest_window() {
+    let last_raw_block = (old(1).len() << 3 | 1).to_le_bytes();
+    let frame = [b"\x28\xb5\x2f\xfd\0\xa8", &last_raw_block[..3], old(1).as_bytes()].concat();
+    let repo = Repo::new();
+    repo.write("a.jsonl.zst", frame).expect("check", &[EMITTED]);
+    if cfg!(target_os = "linux") {
+        let run = repo.sh("ulimit -v 600000; RAYON_NUM_THREADS=1 driftgate check");
+        assert!(run.status == 2 && run.stderr.contains("out of memory"), "{run:?}");
+    }
+}
+
+#[test]
+fn compression_that_has_no_decoder_does_not_pass() {
+    Repo::new().write("a.log", b"\x04\x22\x4d\x18\x64\x40").expect("check", &[UNREADABLE]);
+}
+
+#[test]
 fn a_skippable_frame_and_an_empty_file_hide_nothing() {
     let skippable = b"\x50\x2a\x4d\x18\x02\0\0\0ab";
     let frames = [skippable, &compress("zst", old(1).as_bytes())[..], skippable].concat();
@@ -58,7 +116,7 @@ fn a_damaged_stream_is_unreadable() {
         let mut flipped = whole.clone();
         flipped[whole.len() - 3] ^= 1;
         let with_tail = [&whole, old(1).as_bytes()].concat();
-        for bytes in [&whole[..whole.len() - 9], &flipped, &with_tail, fresh(1).as_bytes()] {
+        for bytes in [&whole[..whole.len() - 9], &flipped, &with_tail, b"\0\0\0\0 lost start"] {
             let name = format!("a.jsonl.{extension}");
             repo.write(&name, bytes).expect(&format!("check {name}"), &[UNREADABLE]);
         }

@@ -7,7 +7,10 @@ const SLEPT: &str = r#"{"reason": "RELAY_SLEPT"}"#;
 #[test]
 fn select_and_ignore_take_codes_and_rules() {
     let repo = Repo::new();
-    repo.write("a.json", old(1)).write("b.json", SLEPT).write("c.json.gz", "cut").stage();
+    repo.write("a.json", old(1))
+        .write("b.json", SLEPT)
+        .write("c.json.gz", b"\x1f\x8b\x08cut")
+        .stage();
     for command in ["check", "check --staged", "hook pre-commit"] {
         repo.expect(&format!("{command} --select relay"), &[UNKNOWN, UNREADABLE]);
         repo.expect(&format!("{command} --ignore relay,input"), &[EMITTED]);
