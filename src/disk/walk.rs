@@ -15,6 +15,7 @@ use super::ignore::Ignores;
 use super::{Disk, Target, is_repository};
 use crate::error::{Error, Result};
 use crate::git::Checkout;
+use crate::input::annex_link_at;
 
 /// What becomes of files that Git does not track. A tracked file is always visited.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,7 +86,8 @@ impl<R: Send> Descent<'_, R> {
         let found = entries.par_iter().map(|(name, kind)| {
             let mut path = [prefix, &Vec::from_os_str_lossy(name)].concat();
             let is_folder = kind.is_dir();
-            if !(is_folder || kind.is_file()) {
+            let is_annexed = || kind.is_symlink() && annex_link_at(&location.join(name)).is_some();
+            if !(is_folder || kind.is_file() || is_annexed()) {
                 log::info!("skipped {}: not a regular file", path.as_bstr());
                 return Ok(Vec::new());
             }

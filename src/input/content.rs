@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::first_bytes::is_compressed;
+use super::pointer::is_annex_link;
 use crate::error::{Error, Result};
 
 pub type Bytes = Arc<Vec<u8>>;
@@ -31,7 +32,13 @@ impl Content {
 
     pub fn of_file(location: &Path) -> Result<Self> {
         let failed = |error| Error::io("read", location, error);
-        let mut file = File::open(location).map_err(failed)?;
+        let mut file = match File::open(location) {
+            Ok(file) => file,
+            // The link of a locked file whose content is absent is read as the pointer that it is.
+            Err(error) => {
+                return annex_link_at(location).map(Self::of_bytes).ok_or_else(|| failed(error));
+            }
+        };
         let head = read_head(&mut file).map_err(failed)?;
         // A small file ends here, which spares it a `stat`.
         if head.len() < HEAD_SIZE {
@@ -95,6 +102,12 @@ impl Content {
             take(&piece);
         }
     }
+}
+
+/// The target of the symbolic link at this location, if it is a locked file of git-annex.
+pub fn annex_link_at(location: &Path) -> Option<Vec<u8>> {
+    let target = location.read_link().ok()?.into_os_string().into_encoded_bytes();
+    is_annex_link(&target).then_some(target)
 }
 
 fn read_head(source: &mut impl Read) -> io::Result<Vec<u8>> {

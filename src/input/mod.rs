@@ -30,7 +30,7 @@ mod unread;
 mod zstandard;
 
 pub use self::chunk::Chunk;
-pub use self::content::{Bytes, Content};
+pub use self::content::{Bytes, Content, annex_link_at};
 pub use self::decompress::Decompressed;
 #[allow(unused_imports, reason = "the reader of YAML is about to use it")]
 pub use self::embedded::read_embedded;
@@ -38,7 +38,7 @@ pub use self::encoding::{decode, is_utf16};
 pub use self::kind::{FileKind, Framing, Language, Syntax};
 pub use self::limits::MAX_SIZE;
 pub use self::name::{file_name, is_plain_toml};
-pub use self::pointer::{LfsPointer, PointerOrEncrypted, parse_sha256, to_hex};
+pub use self::pointer::{LfsPointer, PointerOrEncrypted, is_annex_link, parse_sha256, to_hex};
 pub use self::reader::{LOOK_BEHIND, PARAGRAPH_REACH, RecordReader};
 pub use self::skip::{Skip, is_test};
 pub use self::unread::{ReadError, Unread, or_exclude};

@@ -12,7 +12,9 @@ const LFS_VERSIONS: [&str; 3] = [
     "https://hawser.github.com/spec/v1",
     "http://git-media.io/v/2",
 ];
-const ANNEX_START: &[u8] = b"/annex/objects/";
+const ANNEX_FOLDER: &[u8] = b"/annex/objects/";
+/// No system makes a symbolic link with a longer target.
+const LONGEST_LINK: usize = 4096;
 const GIT_CRYPT_START: &[u8] = b"\0GITCRYPT\0";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,15 +37,38 @@ impl PointerOrEncrypted {
         if head.starts_with(GIT_CRYPT_START) {
             return Some(Self::GitCrypt);
         }
-        if let Some(rest) = head.strip_prefix(ANNEX_START) {
-            let key = super::file_name(rest.lines().next()?).to_str().ok()?;
-            // git-annex takes a pointer with other lines after it for content.
-            let is_pointer =
-                key.contains("--") && rest.lines().skip(1).all(|line| line.contains_str("/annex/"));
-            return is_pointer.then(|| Self::Annex(key.to_owned()));
+        if let Some(key) = annex_key(head) {
+            return Some(Self::Annex(key.to_owned()));
         }
         LfsPointer::parse(head).map(Self::Lfs)
     }
+}
+
+/// Whether this target of a symbolic link makes it a locked file of git-annex.
+pub fn is_annex_link(target: &[u8]) -> bool {
+    annex_key(target).is_some()
+}
+
+/// The key in the pointer of an unlocked file, or in the link that a locked file is.
+fn annex_key(head: &[u8]) -> Option<&str> {
+    if let Some(rest) = head.strip_prefix(ANNEX_FOLDER) {
+        // git-annex takes a pointer with other lines after it for content.
+        let is_pointer = rest.lines().skip(1).all(|line| line.contains_str("/annex/"));
+        return key_at_end(rest.lines().next()?).filter(|_| is_pointer);
+    }
+    // A link leads up to the Git folder, and from there to `annex/objects/…/KEY/KEY`.
+    if !(head.starts_with(b"../") || head.starts_with(b".git/")) || head.len() > LONGEST_LINK {
+        return None;
+    }
+    let key = key_at_end(head)?;
+    let is_link = head.contains_str(ANNEX_FOLDER)
+        && head.ends_with_str(format!("/{key}/{key}"))
+        && !head.contains(&b'\n');
+    is_link.then_some(key)
+}
+
+fn key_at_end(path: &[u8]) -> Option<&str> {
+    super::file_name(path).to_str().ok().filter(|key| key.contains("--"))
 }
 
 impl LfsPointer {
@@ -81,7 +106,20 @@ pub fn to_hex(sha256: &[u8; 32]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::PointerOrEncrypted;
+    use super::{PointerOrEncrypted, is_annex_link};
+
+    #[test]
+    fn a_locked_file_is_a_link_into_the_annex() {
+        for (target, expected) in [
+            (".git/annex/objects/Xk/9q/MD5-s1--a/MD5-s1--a", true),
+            ("../../.git/modules/a/annex/objects/Xk/9q/MD5-s1--a/MD5-s1--a", true),
+            ("../runs/MD5-s1--a/MD5-s1--a", false),
+            (".git/annex/objects/Xk/9q/MD5-s1--a", false),
+            ("../\n{}\n/annex/objects/Xk/9q/MD5-s1--a/MD5-s1--a", false),
+        ] {
+            assert_eq!(is_annex_link(target.as_bytes()), expected, "{target}");
+        }
+    }
 
     /// The verdicts are those of `git lfs pointer --check`, version 3.3.
     #[test]

@@ -197,6 +197,26 @@ fn an_annex_pointer_is_read_from_the_annex() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_locked_annex_file_is_read_like_an_unlocked_one() {
+    let key = format!("SHA256E-s{}--ab.json", old(1).len());
+    let stored = format!(".git/annex/objects/Xq/3f/{key}/{key}");
+    let repo = Repo::new();
+    repo.sh(&format!("mkdir runs && ln -s ../{stored} runs/a.json && ln -s a.json runs/b.json"))
+        .succeeds();
+    for command in ["check", "check --staged"] {
+        repo.stage().expect(command, &[UNREADABLE]);
+    }
+    repo.write(&stored, old(1)).commit();
+    for command in ["check", "audit", "audit --history"] {
+        assert_eq!(column(&repo.expect(command, &[EMITTED]), "path"), ["runs/a.json"]);
+    }
+    repo.git("rm -q runs/a.json");
+    repo.write("runs/a.json", format!("/annex/objects/{key}\n")).stage();
+    repo.expect("check --staged", &[]);
+}
+
+#[test]
 fn a_list_of_a_loader_takes_no_date_or_nan() {
     for item in ["2026-07-01", "nan", "-inf"] {
         let row = format!("[reasons.MINE]\ncategory = \"MISROUTE\"\nsee_also = [\"a\", {item}]\n");

@@ -17,18 +17,17 @@ const DEEPEST: usize = 2048;
 /// Fewer subfolders than this are not worth handing to other threads.
 const FEWEST_FOR_THREADS: usize = 8;
 
-/// A regular file's blob before and after. At least one is there.
-#[derive(Debug, Clone)]
-pub struct Change {
+/// The entries that differ at one path. At least one of them is there.
+pub(super) struct EntryChange {
     pub path: BString,
-    pub old: Option<ObjectId>,
-    pub new: Option<ObjectId>,
+    pub old: Option<Blob>,
+    pub new: Option<Blob>,
 }
 
-impl Change {
-    pub fn blobs(&self) -> impl Iterator<Item = ObjectId> + use<> {
-        self.old.into_iter().chain(self.new)
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Blob {
+    File(ObjectId),
+    Link(ObjectId),
 }
 
 pub(super) struct TreeDiff<'a> {
@@ -44,7 +43,7 @@ impl TreeDiff<'_> {
         new: Folder,
         mut path: Vec<u8>,
         depth: usize,
-    ) -> Result<Vec<Change>> {
+    ) -> Result<Vec<EntryChange>> {
         if old.id().is_some() && old.id() == new.id() {
             return Ok(Vec::new());
         }
@@ -62,9 +61,13 @@ impl TreeDiff<'_> {
         for (name, old, new) in pair_up(old.children(old_part)?, new.children(new_part)?) {
             path.truncate(prefix);
             path.extend_from_slice(name);
-            let (old_file, new_file) = (old.and_then(as_file), new.and_then(as_file));
-            if old_file != new_file && (self.wanted)(&path) {
-                changes.push(Change { path: path.clone().into(), old: old_file, new: new_file });
+            let (old_blob, new_blob) = (old.and_then(as_blob), new.and_then(as_blob));
+            if old_blob != new_blob && (self.wanted)(&path) {
+                changes.push(EntryChange {
+                    path: path.clone().into(),
+                    old: old_blob,
+                    new: new_blob,
+                });
             }
             match (as_folder(old), as_folder(new)) {
                 (Folder::Empty, Folder::Empty) => {}
@@ -82,8 +85,12 @@ impl TreeDiff<'_> {
     }
 }
 
-fn as_file(node: FolderEntry) -> Option<ObjectId> {
-    if let FolderEntry::File(id) = node { Some(id) } else { None }
+fn as_blob(node: FolderEntry) -> Option<Blob> {
+    match node {
+        FolderEntry::File(id) => Some(Blob::File(id)),
+        FolderEntry::Link(id) => Some(Blob::Link(id)),
+        FolderEntry::Folder(_) | FolderEntry::Submodule => None,
+    }
 }
 
 fn as_folder(node: Option<FolderEntry>) -> Folder {

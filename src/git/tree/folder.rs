@@ -30,8 +30,9 @@ pub(super) struct Staged<'a> {
 pub(super) enum FolderEntry<'a> {
     File(ObjectId),
     Folder(Folder<'a>),
-    /// A symbolic link or a submodule, which is never followed.
-    Link,
+    /// A symbolic link, whose blob holds its target.
+    Link(ObjectId),
+    Submodule,
 }
 
 pub(super) type Child<'name, 'a> = (&'name [u8], FolderEntry<'a>);
@@ -81,7 +82,8 @@ impl<'a> Folder<'a> {
                     let node = match entry.oid.to_owned() {
                         id if entry.mode.is_tree() => FolderEntry::Folder(Self::Tree(id)),
                         id if entry.mode.is_blob() => FolderEntry::File(id),
-                        _ => FolderEntry::Link,
+                        id if entry.mode.is_link() => FolderEntry::Link(id),
+                        _ => FolderEntry::Submodule,
                     };
                     Ok((entry.filename.as_bytes(), node))
                 })
@@ -112,11 +114,12 @@ impl<'a> Staged<'a> {
                 taken = subfolder.entries.len();
                 children.push((name, FolderEntry::Folder(Folder::Staged(subfolder))));
             } else if !entry.flags.contains(Flags::INTENT_TO_ADD) {
-                let is_file = matches!(entry.mode, Mode::FILE | Mode::FILE_EXECUTABLE);
-                children.push((
-                    name,
-                    if is_file { FolderEntry::File(entry.id) } else { FolderEntry::Link },
-                ));
+                let node = match entry.mode {
+                    Mode::FILE | Mode::FILE_EXECUTABLE => FolderEntry::File(entry.id),
+                    Mode::SYMLINK => FolderEntry::Link(entry.id),
+                    _ => FolderEntry::Submodule,
+                };
+                children.push((name, node));
             }
             self.entries = &self.entries[taken..];
         }

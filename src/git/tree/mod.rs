@@ -1,12 +1,13 @@
 //! The files of a commit or of the index, and the differences between two such snapshots.
 
+mod change;
 mod diff;
 mod folder;
 mod snapshot;
 
 use std::path::Path;
 
-pub use self::diff::Change;
+pub use self::change::Change;
 pub use self::snapshot::Snapshot;
 use crate::error::{Error, Result};
 

@@ -3,7 +3,8 @@
 use bstr::{BString, ByteSlice};
 use gix_hash::ObjectId;
 
-use super::diff::{Change, TreeDiff};
+use super::change::{self, Change};
+use super::diff::{Blob, TreeDiff};
 use super::folder::{Folder, FolderEntry};
 use crate::error::{Error, Result};
 use crate::git::store::Objects;
@@ -50,12 +51,8 @@ impl<'a> Snapshot<'a> {
         base: &Self,
         wanted: impl Fn(&[u8]) -> bool + Sync,
     ) -> Result<Vec<Change>> {
-        TreeDiff { objects: self.objects, wanted: &wanted }.folders(
-            base.root(),
-            self.root(),
-            Vec::new(),
-            0,
-        )
+        let diff = TreeDiff { objects: self.objects, wanted: &wanted };
+        change::of_files(self.objects, diff.folders(base.root(), self.root(), Vec::new(), 0)?)
     }
 
     /// The wanted files with their blobs.
@@ -94,16 +91,15 @@ impl Files for Snapshot<'_> {
     fn list(&self, start: &[u8]) -> Result<Vec<BString>> {
         Ok(match self.node(start)? {
             None => Vec::new(),
-            Some(FolderEntry::File(_) | FolderEntry::Link) => vec![start.into()],
+            Some(FolderEntry::File(_) | FolderEntry::Link(_) | FolderEntry::Submodule) => {
+                vec![start.into()]
+            }
             Some(FolderEntry::Folder(folder)) => {
                 let path = if start.is_empty() { Vec::new() } else { [start, b"/"].concat() };
-                let files = TreeDiff { objects: self.objects, wanted: &|_| true }.folders(
-                    Folder::Empty,
-                    folder,
-                    path,
-                    0,
-                )?;
-                files.into_iter().map(|file| file.path).collect()
+                let diff = TreeDiff { objects: self.objects, wanted: &|_| true };
+                let entries = diff.folders(Folder::Empty, folder, path, 0)?.into_iter();
+                let files = entries.filter(|entry| matches!(entry.new, Some(Blob::File(_))));
+                files.map(|file| file.path).collect()
             }
         })
     }
