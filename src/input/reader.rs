@@ -6,17 +6,19 @@ use std::sync::Arc;
 use super::content::{Content, Stream};
 use super::decompress::{Decompressed, Meter};
 use super::encoding::UTF8_MARK;
-use super::{Chunk, FileKind, Framing, MAX_SIZE, ReadError, Unread, decode, is_utf16, records};
+use super::{
+    Chunk, FileKind, Framing, MAX_SIZE, ReadError, Syntax, Unread, decode, is_utf16, records,
+};
 
 /// As much of a log as one thread takes at a time. It fits the cache of a core.
 const CHUNK_SIZE: usize = 256 << 10;
-/// A check of a log may look this far before its chunk.
+/// A check of JSON Lines may look this far before its chunk.
 pub const LOOK_BEHIND: usize = 4 << 10;
-/// A check of paragraphs may look this far before and after its chunk.
+/// A check of text may look this far before and after its chunk.
 pub const PARAGRAPH_REACH: usize = 64 << 10;
 
 pub struct RecordReader {
-    framing: Framing,
+    kind: FileKind,
     /// What was read and not yet handed out. Its last record may be unfinished.
     pending: Chunk,
     source: Option<Stream>,
@@ -34,7 +36,7 @@ impl RecordReader {
         let is_wide = is_utf16(&head);
         let start = if head.starts_with(UTF8_MARK) { UTF8_MARK.len() } else { 0 };
         let pending = Chunk { span: start..head.len(), buffer: head, ..Chunk::default() };
-        let mut reader = Self { framing: kind.framing, pending, source: rest, size, meter };
+        let mut reader = Self { kind, pending, source: rest, size, meter };
         if is_wide {
             reader.decode_utf16()?;
         }
@@ -62,7 +64,7 @@ impl RecordReader {
 
     /// The next chunk, which is empty only at the end. An error ends the reading.
     pub fn next_chunk(&mut self) -> Result<Chunk, ReadError> {
-        let length = match self.framing {
+        let length = match self.kind.framing {
             Framing::Whole => self.read_to_end(),
             Framing::Records | Framing::Paragraphs => self.read_records(),
         };
@@ -98,7 +100,7 @@ impl RecordReader {
             if self.source.is_none() {
                 return Ok(text.len());
             }
-            let ahead = if self.framing == Framing::Paragraphs { PARAGRAPH_REACH } else { 0 };
+            let ahead = if self.kind.syntax == Syntax::Text { PARAGRAPH_REACH } else { 0 };
             let whole = records::start_at_or_before(text, text.len().saturating_sub(ahead));
             if whole > 0 {
                 return Ok(whole);
@@ -120,8 +122,7 @@ impl RecordReader {
         }
         // A step past the limit shows that it is passed, without doubling the buffer for that.
         let room = room.min(((largest - span.len() as u64) as usize).saturating_add(CHUNK_SIZE));
-        let behind =
-            if self.framing == Framing::Paragraphs { PARAGRAPH_REACH } else { LOOK_BEHIND };
+        let behind = if self.kind.syntax == Syntax::Text { PARAGRAPH_REACH } else { LOOK_BEHIND };
         let dropped = span.start.saturating_sub(behind);
         let mut buffer = match dropped {
             0 => Arc::unwrap_or_clone(buffer),
