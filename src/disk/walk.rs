@@ -35,7 +35,29 @@ pub struct FolderWalk<'a> {
 type Visit<'a, R> = &'a (dyn Fn(&[u8], &Path) -> Result<R> + Sync);
 
 impl FolderWalk<'_> {
+    /// Visits the wanted files.
     pub fn run<R: Send>(self, disk: &Disk, folder: &Target, visit: Visit<R>) -> Result<Vec<R>> {
+        self.start(disk, folder, visit, Unwanted::LeftOut)
+    }
+
+    /// Visits the other files too, so that they can be counted. It is no error if a folder that is
+    /// not wanted cannot be listed.
+    pub fn run_with_unwanted<R: Send>(
+        self,
+        disk: &Disk,
+        folder: &Target,
+        visit: Visit<R>,
+    ) -> Result<Vec<R>> {
+        self.start(disk, folder, visit, Unwanted::Visited)
+    }
+
+    fn start<R: Send>(
+        self,
+        disk: &Disk,
+        folder: &Target,
+        visit: Visit<R>,
+        unwanted: Unwanted,
+    ) -> Result<Vec<R>> {
         let checkout = if folder.is_inside { disk.checkout()? } else { None };
         let mut ignores =
             Ignores::new(checkout.is_some_and(|checkout| checkout.settings.ignores_case));
@@ -48,13 +70,20 @@ impl FolderWalk<'_> {
             }
         }
         let slash: &[u8] = if matches!(folder.path.last(), None | Some(b'/')) { b"" } else { b"/" };
-        let descent = Descent { walk: self, checkout, visit, start: &folder.location };
+        let descent = Descent { walk: self, unwanted, checkout, visit, start: &folder.location };
         descent.folder(&folder.location, &[&folder.path, slash].concat(), &ignores, self.untracked)
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Unwanted {
+    LeftOut,
+    Visited,
+}
+
 struct Descent<'a, R> {
     walk: FolderWalk<'a>,
+    unwanted: Unwanted,
     checkout: Option<&'a Checkout>,
     visit: Visit<'a, R>,
     start: &'a Path,
@@ -91,7 +120,8 @@ impl<R: Send> Descent<'_, R> {
                 log::info!("skipped {}: not a regular file", path.as_bstr());
                 return Ok(Vec::new());
             }
-            if name == ".git" || !(self.walk.wanted)(&path, is_folder) {
+            let is_wanted = |path: &[u8]| (self.walk.wanted)(path, is_folder);
+            if name == ".git" || self.unwanted == Unwanted::LeftOut && !is_wanted(&path) {
                 return Ok(Vec::new());
             }
             let must_be_tracked =
@@ -105,9 +135,11 @@ impl<R: Send> Descent<'_, R> {
             if !is_folder {
                 return Ok(vec![(self.visit)(&path, &location.join(name))?]);
             }
+            let may_fail = !is_wanted(&path);
             path.push(b'/');
             let untracked = if must_be_tracked { Untracked::Skipped } else { untracked };
-            self.folder(&location.join(name), &path, &ignores, untracked)
+            let found = self.folder(&location.join(name), &path, &ignores, untracked);
+            if may_fail { Ok(found.unwrap_or_default()) } else { found }
         });
         Ok(found.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }

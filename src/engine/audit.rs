@@ -8,7 +8,7 @@ use super::judge::baseline::{are_at_listed_paths, lines_in_use, waive_all};
 use super::judge::{Judge, Judged};
 use super::outcome::{Mode, Note, Outcome};
 use super::pins::{Breach, verify_blobs};
-use super::scan::FileScan;
+use super::scan::{FileScan, Scanned};
 use crate::error::Result;
 use crate::finding::{Finding, concat};
 use crate::git::{ObjectId, Objects, Snapshot};
@@ -28,7 +28,10 @@ pub fn audit(
 ) -> Result<Outcome> {
     let wanted = part.unwrap_or(&|_| true);
     let listing = Listing::of(snapshot, policy, wanted)?;
-    let mut findings = listing.judged(policy)?;
+    let scanned = listing.scan_each(|path| policy.rules.for_file(path))?;
+    let files = scanned.iter().filter(|file| !file.is_skipped).count();
+    let skipped = listing.skipped + scanned.len() - files;
+    let mut findings = listing.judge(all_findings(scanned));
     let mut notes = Vec::new();
     if part.is_some() && !are_at_listed_paths(baseline, &findings) {
         findings = survey(snapshot, policy)?;
@@ -44,28 +47,37 @@ pub fn audit(
     }
     waive_all(baseline, &mut findings);
     findings.retain(|finding| wanted(&finding.path));
-    Ok(Outcome { notes, ..Outcome::new(Mode::Audit, findings, listing.files.len()) })
+    Ok(Outcome { notes, skipped, ..Outcome::new(Mode::Audit, findings, files) })
 }
 
 /// Every finding of the snapshot, with all waivers but the baseline's.
 pub(super) fn survey(snapshot: &Snapshot, policy: &Policy) -> Result<Vec<Judged>> {
-    Listing::of(snapshot, policy, &|_| true)?.judged(policy)
+    let listing = Listing::of(snapshot, policy, &|_| true)?;
+    Ok(listing.judge(listing.scan(|path| policy.rules.for_file(path))?))
 }
 
 /// The wanted files of a snapshot that are in scope, and the wanted pins that do not hold.
 pub(super) struct Listing<'a> {
     objects: &'a Objects,
+    policy: &'a Policy,
     files: Vec<(BString, ObjectId)>,
+    /// How many of the wanted files are skipped for their paths.
+    skipped: usize,
     pub breaches: Vec<Breach>,
 }
 
 impl<'a> Listing<'a> {
-    pub fn of(snapshot: &Snapshot<'a>, policy: &Policy, wanted: Part) -> Result<Self> {
+    pub fn of(snapshot: &Snapshot<'a>, policy: &'a Policy, wanted: Part) -> Result<Self> {
         let objects = snapshot.objects;
         // A pin protects its file whether that is in scope or not.
         let is_pinned = |path: &[u8]| policy.pin_of(path).is_some();
-        let mut files = snapshot
-            .files(|path| wanted(path) && (policy.scope.contains(path) || is_pinned(path)))?;
+        let mut files = snapshot.files(wanted)?;
+        let mut skipped = 0;
+        files.retain(|(path, _)| {
+            let is_in_scope = policy.scope.contains(path);
+            skipped += usize::from(!is_in_scope && !policy.scope.is_settings(path));
+            is_in_scope || is_pinned(path)
+        });
         objects.fetch_missing(files.iter().map(|(_, id)| *id))?;
 
         let pinned: HashMap<_, _> = files
@@ -78,23 +90,33 @@ impl<'a> Listing<'a> {
         let breaches = verify_blobs(policy, objects, &pins)?;
 
         files.retain(|(path, _)| !is_pinned(path) || policy.scope.contains(path));
-        Ok(Self { objects, files, breaches })
+        Ok(Self { objects, policy, files, skipped, breaches })
     }
 
-    fn judged(&self, policy: &Policy) -> Result<Vec<Judged>> {
-        let findings = self.scan(|path| policy.rules.for_file(path))?;
-        Ok(Judge::new(policy, &self.breaches).judge(findings))
+    fn judge(&self, findings: Vec<Finding>) -> Vec<Judged> {
+        Judge::new(self.policy, &self.breaches).judge(findings)
     }
 
     pub fn scan<'s, S: FileCheck>(
         &'s self,
         scanner_for: impl Fn(&'s [u8]) -> S + Sync,
     ) -> Result<Vec<Finding>> {
-        let scan = |(path, id): &'s (BString, ObjectId)| {
-            FileScan { scanner: &scanner_for(path), path }.blob(self.objects, *id)
-        };
-        self.objects.in_pack_order(&self.files, |(_, id)| Some(*id), scan).map(concat)
+        self.scan_each(scanner_for).map(all_findings)
     }
+
+    fn scan_each<'s, S: FileCheck>(
+        &'s self,
+        scanner_for: impl Fn(&'s [u8]) -> S + Sync,
+    ) -> Result<Vec<Scanned>> {
+        let scan = |(path, id): &'s (BString, ObjectId)| {
+            FileScan::new(self.policy, &scanner_for(path), path).blob(self.objects, *id)
+        };
+        self.objects.in_pack_order(&self.files, |(_, id)| Some(*id), scan)
+    }
+}
+
+fn all_findings(scanned: Vec<Scanned>) -> Vec<Finding> {
+    concat(scanned.into_iter().map(|file| file.findings).collect())
 }
 
 fn unused_lines(baseline: &Baseline, findings: &[Judged]) -> Option<Note> {

@@ -7,70 +7,93 @@ use rayon::prelude::*;
 
 use super::judge::{Judge, Judged};
 use super::pins::{Breach, verify};
-use super::scan::{FileScan, Store};
+use super::scan::{FileScan, Scanned, Store};
 use crate::disk::{Disk, FolderWalk, Target, Untracked};
 use crate::error::Result;
-use crate::finding::Finding;
 use crate::input::{Bytes, Content};
 use crate::policy::{Pin, Policy};
 
-/// A file's path and its findings.
-pub(super) type CheckedFile = (BString, Vec<Finding>);
+/// A file's path, and what became of it.
+pub(super) type CheckedFile = (BString, Scanned);
 
-/// The findings of `bytes`, were they the file at `path`. Those that the policy waives are left
-/// out.
+/// The findings that the file at `path` would have if it held `bytes`. Those that the policy waives
+/// are left out.
 pub fn check_buffer(policy: &Policy, path: &[u8], bytes: Bytes) -> Result<Vec<Judged>> {
-    let (findings, breach) = scan_unsaved(policy, path, Content::of_bytes(bytes), &|| None)?;
-    let mut findings = Judge::new(policy, breach.as_slice()).judge(findings);
+    let (scanned, breach) = scan_unsaved(policy, path, Content::of_bytes(bytes), &|| None)?;
+    let mut findings = Judge::new(policy, breach.as_slice()).judge(scanned.findings);
     findings.retain(|finding| finding.waiver().is_none());
     Ok(findings)
 }
 
-/// Content that can be read only once, with the breach of its pin if it has one.
+/// Scans content that can be read only once, and holds it to the pin of its path if there is one.
 pub(super) fn scan_unsaved(
     policy: &Policy,
     path: &[u8],
     content: Content,
     store: Store,
-) -> Result<(Vec<Finding>, Option<Breach>)> {
+) -> Result<(Scanned, Option<Breach>)> {
     if policy.scope.is_settings(path) {
-        return Ok((Vec::new(), None));
+        return Ok((Scanned::default(), None));
     }
     let Some(pin) = policy.pin_of(path) else {
-        return Ok((scan(policy, path, content, store)?, None));
+        return Ok((scan_named(policy, path, content, store)?, None));
     };
     let bytes = Bytes::new(content.into_bytes()?);
     let breach = verify(policy, pin, Some(Content::of_bytes(bytes.clone())), store)?;
-    Ok((scan(policy, path, Content::of_bytes(bytes), store)?, breach))
+    Ok((scan_named(policy, path, Content::of_bytes(bytes), store)?, breach))
 }
 
-fn scan(policy: &Policy, path: &[u8], content: Content, store: Store) -> Result<Vec<Finding>> {
-    FileScan { scanner: &policy.rules.for_file(path), path }.content(content, store)
+fn scan_named(policy: &Policy, path: &[u8], content: Content, store: Store) -> Result<Scanned> {
+    FileScan::named(&policy.rules.for_file(path), path).content(content, store)
 }
 
-/// Each file once, however many targets hold it.
+/// Lists each file once, however many targets hold it. Skipped files are listed too.
 pub(super) fn scan_targets(
     disk: &Disk,
     policy: &Policy,
     targets: &[Target],
     untracked: Untracked,
 ) -> Result<Vec<CheckedFile>> {
-    let scan_file = |path: &[u8], location: &Path| -> Result<CheckedFile> {
-        Ok((path.into(), scan(policy, path, Content::of_file(location)?, &|| disk.large_files())?))
+    let scan_file = |Target { path, location, .. }: &Target| {
+        let content = Content::of_file(location)?;
+        Ok((path.clone(), scan_named(policy, path, content, &|| disk.large_files())?))
     };
     let files = targets
         .par_iter()
         .filter(|target| !target.is_folder && !policy.scope.is_settings(&target.path));
-    let mut scanned: Vec<CheckedFile> =
-        files.map(|file| scan_file(&file.path, &file.location)).collect::<Result<_>>()?;
+    let mut scanned: Vec<CheckedFile> = files.map(scan_file).collect::<Result<_>>()?;
     for folder in targets.iter().filter(|target| target.is_folder) {
-        scanned.extend(walk_scope(disk, policy, folder, untracked, &scan_file)?);
+        scanned.extend(scan_folder(disk, policy, folder, untracked)?.into_iter().flatten());
     }
     if targets.len() > 1 {
-        scanned.sort_by(|one, other| one.0.cmp(&other.0));
+        // One target may skip a file that another asks for, and then the scan is what is kept.
+        scanned
+            .sort_by(|one, other| (&one.0, one.1.is_skipped).cmp(&(&other.0, other.1.is_skipped)));
         scanned.dedup_by(|one, other| one.0 == other.0);
     }
     Ok(scanned)
+}
+
+/// Gives nothing for a file of settings, which is neither checked nor counted.
+fn scan_folder(
+    disk: &Disk,
+    policy: &Policy,
+    folder: &Target,
+    untracked: Untracked,
+) -> Result<Vec<Option<CheckedFile>>> {
+    let wanted = wanted_in(policy, folder);
+    let visit = |path: &[u8], location: &Path| {
+        let scanned = if wanted(path, false) {
+            FileScan::new(policy, &policy.rules.for_file(path), path)
+                .content(Content::of_file(location)?, &|| disk.large_files())?
+        } else if policy.scope.is_settings(path) {
+            return Ok(None);
+        } else {
+            Scanned { findings: Vec::new(), is_skipped: true }
+        };
+        Ok(Some((path.into(), scanned)))
+    };
+    FolderWalk { wanted: &wanted, untracked }.run_with_unwanted(disk, folder, &visit)
 }
 
 pub(super) fn verify_pins(disk: &Disk, policy: &Policy, targets: &[Target]) -> Result<Vec<Breach>> {
@@ -95,7 +118,7 @@ pub(super) fn verify_pins(disk: &Disk, policy: &Policy, targets: &[Target]) -> R
     pins.into_par_iter().filter_map(|pin| verify_file(pin).transpose()).collect()
 }
 
-/// Visits the folder's files that are in scope. Naming an excluded folder lifts the exclusion.
+/// Visits the folder's files that are in scope.
 pub fn walk_scope<R: Send>(
     disk: &Disk,
     policy: &Policy,
@@ -103,12 +126,17 @@ pub fn walk_scope<R: Send>(
     untracked: Untracked,
     visit: &(dyn Fn(&[u8], &Path) -> Result<R> + Sync),
 ) -> Result<Vec<R>> {
+    FolderWalk { wanted: &wanted_in(policy, folder), untracked }.run(disk, folder, visit)
+}
+
+/// Tells a walk which files and folders are in scope. Naming an excluded folder lifts the
+/// exclusion.
+fn wanted_in<'a>(policy: &'a Policy, folder: &Target) -> impl Fn(&[u8], bool) -> bool + use<'a> {
     let scope = &policy.scope;
     let is_lifted = !folder.path.is_empty() && scope.excludes_folder(&folder.path);
-    let wanted = |path: &[u8], is_folder| match (is_folder, is_lifted) {
+    move |path, is_folder| match (is_folder, is_lifted) {
         (true, _) => is_lifted || !scope.excludes_folder(path),
-        (false, true) => scope.is_artifact(path),
+        (false, true) => scope.contains_unless_excluded(path),
         (false, false) => scope.contains(path),
-    };
-    FolderWalk { wanted: &wanted, untracked }.run(disk, folder, visit)
+    }
 }

@@ -34,6 +34,8 @@ pub struct Outcome {
     pub waived: Vec<Judged>,
     /// How many files, or versions of files, were checked.
     pub files: usize,
+    /// How many more were skipped.
+    pub skipped: usize,
     /// Findings in the changed files that a base already had.
     pub existing: usize,
     pub notes: Vec<Note>,
@@ -43,7 +45,7 @@ impl Outcome {
     /// Takes judged findings, in the order in which to report them.
     pub fn new(mode: Mode, mut findings: Vec<Judged>, files: usize) -> Self {
         let waived = findings.extract_if(.., |finding| finding.waiver().is_some()).collect();
-        Self { mode, findings, waived, files, existing: 0, notes: Vec::new() }
+        Self { mode, findings, waived, files, skipped: 0, existing: 0, notes: Vec::new() }
     }
 
     /// Joins the outcomes of several pushed refs, which often share commits.
@@ -53,6 +55,7 @@ impl Outcome {
             all.findings.extend(outcome.findings);
             all.waived.extend(outcome.waived);
             all.files += outcome.files;
+            all.skipped += outcome.skipped;
             all.existing += outcome.existing;
             all.notes.extend(outcome.notes);
         }

@@ -43,7 +43,7 @@ pub(super) fn verify(
         // A pointer names its object by the same hash.
         Some(Err(ReadError::Unread(why))) if why.sha256() == Some(pin.checksum.sha256) => None,
         Some(Err(ReadError::Unread(why))) => {
-            FileScan { scanner: &policy.rules.for_file(&pin.path), path: &pin.path }.unread(&why)
+            FileScan::named(&policy.rules.for_file(&pin.path), &pin.path).unread(&why)
         }
         Some(Err(ReadError::Fatal(error))) => return Err(error),
     };

@@ -1,4 +1,7 @@
-//! Takes one file from its stored bytes to its findings. A log is shared among threads.
+//! Takes one file from its stored bytes to its findings.
+//!
+//! Every mode reads files through here, so this is also where a file of no known kind is skipped
+//! for its content. The chunks of a large log are shared among threads.
 
 use std::sync::Arc;
 
@@ -10,9 +13,10 @@ use crate::error::Result;
 use crate::finding::{Finding, Identity, Surroundings, concat};
 use crate::git::{LargeFiles, ObjectId, Objects};
 use crate::input::{
-    Chunk, Content, Decompressed, PointerOrEncrypted, ReadError, RecordReader, Unread,
+    Chunk, Content, Decompressed, PointerOrEncrypted, ReadError, RecordReader, Skip, Unread,
 };
 use crate::location::Locator;
+use crate::policy::Policy;
 use crate::rules::FileCheck;
 
 /// Gives the store behind pointers. It is asked only when a file is one.
@@ -31,6 +35,8 @@ pub(super) fn behind_pointer(content: Content, store: Store) -> Result<Content, 
 pub(super) struct OpenFile {
     pub chunk: Result<Chunk, ReadError>,
     reader: Option<RecordReader>,
+    /// A skipped file reads as an empty one.
+    pub is_skipped: bool,
 }
 
 impl OpenFile {
@@ -48,19 +54,52 @@ impl OpenFile {
     }
 }
 
+/// What became of a file.
+#[derive(Default)]
+pub(super) struct Scanned {
+    pub findings: Vec<Finding>,
+    pub is_skipped: bool,
+}
+
+/// Why a file has no reader.
+enum NotOpened {
+    Skipped(Skip),
+    Failed(ReadError),
+}
+
+impl From<ReadError> for NotOpened {
+    fn from(error: ReadError) -> Self {
+        Self::Failed(error)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct FileScan<'a> {
     pub scanner: &'a dyn FileCheck,
     pub path: &'a [u8],
+    /// Whether the file is skipped if its content is not text.
+    may_be_skipped: bool,
 }
 
-impl FileScan<'_> {
-    pub fn content(self, content: Content, store: Store) -> Result<Vec<Finding>> {
-        self.rest(self.open(content, store))
+impl<'a> FileScan<'a> {
+    pub fn new(policy: &Policy, scanner: &'a dyn FileCheck, path: &'a [u8]) -> Self {
+        let may_be_skipped = !scanner.kind().is_known() && !policy.scope.includes(path);
+        Self { scanner, path, may_be_skipped }
     }
 
-    pub fn blob(self, objects: &Objects, id: ObjectId) -> Result<Vec<Finding>> {
-        self.rest_of_blob(self.open_blob(objects, id)?, id)
+    /// The scan of a file that the user named, which is read whatever it holds.
+    pub fn named(scanner: &'a dyn FileCheck, path: &'a [u8]) -> Self {
+        Self { scanner, path, may_be_skipped: false }
+    }
+
+    pub fn content(self, content: Content, store: Store) -> Result<Scanned> {
+        let file = self.open(content, store);
+        Ok(Scanned { is_skipped: file.is_skipped, findings: self.rest(file)? })
+    }
+
+    pub fn blob(self, objects: &Objects, id: ObjectId) -> Result<Scanned> {
+        let file = self.open_blob(objects, id)?;
+        Ok(Scanned { is_skipped: file.is_skipped, findings: self.rest_of_blob(file, id)? })
     }
 
     pub fn open_blob(self, objects: &Objects, id: ObjectId) -> Result<OpenFile> {
@@ -68,14 +107,28 @@ impl FileScan<'_> {
     }
 
     fn open(self, content: Content, store: Store) -> OpenFile {
-        log::info!("checked {}: {}", self.path.as_bstr(), self.scanner.kind());
-        match behind_pointer(content, store)
-            .and_then(Decompressed::new)
-            .and_then(|plain| RecordReader::new(plain, self.scanner.kind()))
-        {
-            Ok(mut reader) => OpenFile { chunk: reader.next_chunk(), reader: Some(reader) },
-            Err(error) => OpenFile { chunk: Err(error), reader: None },
+        let (chunk, reader) = match self.reader(content, store) {
+            Ok(mut reader) => (reader.next_chunk(), Some(reader)),
+            Err(NotOpened::Failed(error)) => (Err(error), None),
+            Err(NotOpened::Skipped(skip)) => {
+                skip.log(self.path);
+                return OpenFile { chunk: Ok(Chunk::default()), reader: None, is_skipped: true };
+            }
+        };
+        let kind = reader.as_ref().map_or(self.scanner.kind(), RecordReader::kind);
+        log::info!("checked {}: {kind}", self.path.as_bstr());
+        OpenFile { chunk, reader, is_skipped: false }
+    }
+
+    fn reader(self, content: Content, store: Store) -> Result<RecordReader, NotOpened> {
+        if self.may_be_skipped && PointerOrEncrypted::parse(content.head()).is_some() {
+            return Err(NotOpened::Skipped(Skip::PointerOrEncrypted));
         }
+        let plain = Decompressed::new(behind_pointer(content, store)?)?;
+        if self.may_be_skipped && plain.is_binary() {
+            return Err(NotOpened::Skipped(Skip::Binary));
+        }
+        Ok(RecordReader::new(plain, self.scanner.kind())?)
     }
 
     /// Unread content is known only by its blob, so it can never be taken for other unread content.
@@ -91,7 +144,8 @@ impl FileScan<'_> {
     /// The findings from the chunk in hand on, with lines counted from there.
     fn rest(self, file: OpenFile) -> Result<Vec<Finding>> {
         let (first, mut reader) = match file {
-            OpenFile { chunk, reader: Some(reader) } if !reader.is_done() => (chunk, reader),
+            OpenFile { is_skipped: true, .. } => return Ok(Vec::new()),
+            OpenFile { chunk, reader: Some(reader), .. } if !reader.is_done() => (chunk, reader),
             OpenFile { chunk, .. } => return self.chunk_or_error(&chunk),
         };
         let later = std::iter::from_fn(|| (!reader.is_done()).then(|| reader.next_chunk()));

@@ -51,24 +51,27 @@ impl Workspace {
             let path = input_name.map_or(STANDARD_INPUT.into(), |name| disk.path_of(name));
             let name_error = |error| Error::io("read", Path::new("-"), error);
             let content = Content::of_stream(std::io::stdin(), None, name_error)?;
-            let (findings, breach) = scan_unsaved(policy, &path, content, &|| disk.large_files())?;
-            scanned.push((path, findings));
+            let (input, breach) = scan_unsaved(policy, &path, content, &|| disk.large_files())?;
+            scanned.push((path, input));
             breaches.extend(breach);
         }
+        let skipped = count_skipped(&scanned);
         let (paths, mut findings) = self.judge(scanned, &breaches);
         if targets.iter().any(|target| target.holds(b"")) {
             waive_all(&self.baseline, &mut findings);
         } else {
             findings = self.waive_part(findings, &paths)?;
         }
-        Ok(Outcome::new(Mode::Files, findings, paths.len()))
+        Ok(Outcome { skipped, ..Outcome::new(Mode::Files, findings, paths.len()) })
     }
 
     /// Every file that Git tracks, as it is on disk.
     pub fn check_tracked(&self) -> Result<Outcome> {
-        let (paths, mut findings) = self.survey(Untracked::Skipped)?;
+        let (scanned, breaches) = self.read(&[self.disk.folder(b"")], Untracked::Skipped)?;
+        let skipped = count_skipped(&scanned);
+        let (paths, mut findings) = self.judge(scanned, &breaches);
         waive_all(&self.baseline, &mut findings);
-        Ok(Outcome::new(Mode::Files, findings, paths.len()))
+        Ok(Outcome { skipped, ..Outcome::new(Mode::Files, findings, paths.len()) })
     }
 
     /// The findings of `bytes`, were they the file at `path`. Waived ones are left out.
@@ -95,7 +98,8 @@ impl Workspace {
     }
 
     fn judge(&self, scanned: Vec<CheckedFile>, breaches: &[Breach]) -> (Vec<BString>, Vec<Judged>) {
-        let (paths, findings) = scanned.into_iter().unzip();
+        let checked = scanned.into_iter().filter(|(_, file)| !file.is_skipped);
+        let (paths, findings) = checked.map(|(path, file)| (path, file.findings)).unzip();
         (paths, Judge::new(&self.policy, breaches).judge(concat(findings)))
     }
 
@@ -122,4 +126,8 @@ impl Workspace {
         };
         self.listed.get_or_init(survey).as_deref().map_err(Clone::clone)
     }
+}
+
+fn count_skipped(scanned: &[CheckedFile]) -> usize {
+    scanned.iter().filter(|(_, file)| file.is_skipped).count()
 }

@@ -57,6 +57,10 @@ impl RecordReader {
         Ok(())
     }
 
+    pub fn kind(&self) -> FileKind {
+        self.kind
+    }
+
     /// Whether the last chunk was handed out.
     pub fn is_done(&self) -> bool {
         self.source.is_none() && self.pending.span.is_empty()

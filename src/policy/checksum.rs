@@ -24,7 +24,7 @@ impl Checksum {
 
     /// Of all the content, less a log's last line if its writer is still in the middle of it.
     pub fn of(kind: FileKind, content: Content) -> Result<Self> {
-        if !Self::may_grow(kind) {
+        if !Self::may_grow(kind) || content.is_compressed() {
             return Ok(Self { sha256: hash(content, None)?, lines: None });
         }
         let mut hasher = LineHasher::default();

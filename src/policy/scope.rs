@@ -1,10 +1,13 @@
-//! Which files are checked.
+//! Which files are read, as far as their paths tell.
+//!
+//! Every file is, but for the settings and the short list in [`Skip`]. A file of no known kind may
+//! still be skipped once its first bytes are seen, unless the user asked for it.
 
 use std::collections::HashSet;
 
 use bstr::{BString, ByteSlice};
 
-use crate::input::{FileKind, is_test};
+use crate::input::{FileKind, Skip, is_test};
 use crate::settings::{Origin, Patterns};
 
 #[derive(Debug)]
@@ -17,45 +20,57 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// Whether the file is opened. If it is not, `--verbose` says why.
     pub fn contains(&self, path: &[u8]) -> bool {
-        let excluded = || self.exclude.is_match(path).then_some("excluded");
-        passes(path, self.why_no_artifact(path).or_else(excluded))
-    }
-
-    /// In scope, were it not for `exclude`.
-    pub fn is_artifact(&self, path: &[u8]) -> bool {
-        passes(path, self.why_no_artifact(path))
-    }
-
-    fn why_no_artifact(&self, path: &[u8]) -> Option<&'static str> {
-        match FileKind::known(path) {
-            Some(kind) if kind.is_code() && is_test(path) => Some("a test"),
-            None if !self.include.is_match(path) => Some("of no known kind"),
-            _ => self.is_settings(path).then_some("settings"),
+        if self.exclude.is_match(path) && !self.is_settings(path) {
+            Skip::Excluded.log(path);
+            return false;
         }
+        self.contains_unless_excluded(path)
+    }
+
+    pub fn contains_unless_excluded(&self, path: &[u8]) -> bool {
+        if self.is_settings(path) {
+            log::info!("skipped {}: settings", path.as_bstr());
+            return false;
+        }
+        self.why_skipped(path).inspect(|skip| skip.log(path)).is_none()
+    }
+
+    fn why_skipped(&self, path: &[u8]) -> Option<Skip> {
+        match FileKind::known(path) {
+            Some(kind) => (kind.is_code() && is_test(path)).then_some(Skip::Test),
+            None => Skip::by_name(path).filter(|_| !self.includes(path)),
+        }
+    }
+
+    /// Whether the summary counts the file as skipped, without it being opened. The settings are
+    /// not counted, as they are read.
+    pub fn skips(&self, path: &[u8]) -> bool {
+        !self.contains(path) && !self.is_settings(path)
+    }
+
+    /// Whether `include` asks for the file, whatever its name and its content.
+    pub fn includes(&self, path: &[u8]) -> bool {
+        self.include.is_match(path)
     }
 
     pub fn is_settings(&self, path: &[u8]) -> bool {
         self.settings_files.contains(path.as_bstr())
     }
 
-    /// Also true of a rule file that is gone from this snapshot.
+    /// Unlike [`Scope::is_settings`], this is also true of a rule file that was deleted.
     pub(super) fn could_be_settings(&self, path: &[u8]) -> bool {
         self.is_settings(path) || self.rule_patterns.is_match(path)
     }
 
-    /// Whether `exclude` covers all that the folder could hold.
+    /// Whether `exclude` covers every file that the folder could hold.
     pub fn excludes_folder(&self, folder: &[u8]) -> bool {
-        !passes(folder, self.exclude.cover_folder(folder).then_some("excluded"))
+        self.exclude.cover_folder(folder)
     }
 
     /// The setting that takes a path out of scope.
     pub fn exclusion_origin(&self, path: &[u8]) -> Option<&Origin> {
         self.exclude.first_match(path).or_else(|| self.rule_patterns.first_match(path))
     }
-}
-
-/// Whether nothing keeps the path out. If something does, `--verbose` lists it.
-fn passes(path: &[u8], obstacle: Option<&str>) -> bool {
-    obstacle.inspect(|why| log::info!("skipped {}: {why}", path.as_bstr())).is_none()
 }

@@ -46,6 +46,7 @@ struct Introduction<'a> {
 #[derive(Serialize)]
 struct Summary {
     files: usize,
+    skipped: usize,
     errors: usize,
     warnings: usize,
     existing: usize,
@@ -73,6 +74,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         });
     let summary = Summary {
         files: outcome.files,
+        skipped: outcome.skipped,
         errors: outcome.count(Severity::Error),
         warnings: outcome.count(Severity::Warning),
         existing: outcome.existing,

@@ -60,7 +60,11 @@ pub(super) fn line(outcome: &Outcome) -> String {
         }
         Mode::Files | Mode::Audit => {}
     }
-    format!("Checked {checked}: {}, {} waived.", parts.join(", "), outcome.waived.len())
+    let skipped = match outcome.skipped {
+        0 => String::new(),
+        number => format!(" and skipped {number}"),
+    };
+    format!("Checked {checked}{skipped}: {}, {} waived.", parts.join(", "), outcome.waived.len())
 }
 
 pub(super) struct Table {

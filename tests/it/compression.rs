@@ -136,10 +136,12 @@ fn a_bomb_is_refused_in_little_memory() {
 
 #[test]
 fn a_pin_on_a_compressed_log_covers_all_of_it() {
-    let repo = Repo::new();
-    repo.write("a.jsonl.gz", compress("gz", old(1).as_bytes()));
-    repo.run("freeze a.jsonl.gz --reason evidence").succeeds();
-    repo.expect("check", &[]);
-    let grown = [old(1), old(2)].map(|text| compress("gz", text.as_bytes())).concat();
-    repo.write("a.jsonl.gz", grown).expect("check", &["frozen/changed"]);
+    for name in ["a.jsonl.gz", "a.jsonl.1"] {
+        let repo = Repo::new();
+        repo.write(name, compress("gz", old(1).as_bytes()));
+        repo.run(&format!("freeze {name} --reason evidence")).succeeds();
+        repo.expect("check", &[]);
+        let grown = [old(1), old(2)].map(|text| compress("gz", text.as_bytes())).concat();
+        repo.write(name, grown).expect("check", &["frozen/changed"]);
+    }
 }

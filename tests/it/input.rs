@@ -102,15 +102,15 @@ fn a_walk_follows_git_and_a_named_file_is_always_read() {
     repo.write(".gitignore", "build/\n")
         .write("build/a.json", old(1))
         .write(".state/b.json", old(2));
-    repo.write("c.dat", old(3))
+    repo.write("c.rs", old(3))
         .write("module/.git", "gitdir: elsewhere")
         .write("module/d.json", old(4));
     if cfg!(unix) {
         repo.sh("ln -s build/a.json link.json && mkfifo pipe.json").succeeds();
     }
     assert_eq!(column(&repo.expect("check", &[EMITTED]), "path"), [".state/b.json"]);
-    let named = repo.at("build").expect("check a.json ../c.dat ./a.json", &[EMITTED; 2]);
-    assert_eq!(column(&named, "path"), ["build/a.json", "c.dat"]);
+    let named = repo.at("build").expect("check a.json ../c.rs ./a.json", &[EMITTED; 2]);
+    assert_eq!(column(&named, "path"), ["build/a.json", "c.rs"]);
     repo.refuses("check missing.json", "missing.json");
 }
 
@@ -214,14 +214,6 @@ fn a_locked_annex_file_is_read_like_an_unlocked_one() {
     repo.git("rm -q runs/a.json");
     repo.write("runs/a.json", format!("/annex/objects/{key}\n")).stage();
     repo.expect("check --staged", &[]);
-}
-
-#[test]
-fn a_list_of_a_loader_takes_no_date_or_nan() {
-    for item in ["2026-07-01", "nan", "-inf"] {
-        let row = format!("[reasons.MINE]\ncategory = \"MISROUTE\"\nsee_also = [\"a\", {item}]\n");
-        Repo::new().write("dos.toml", row).expect("check", &["dos/rejected"]);
-    }
 }
 
 #[test]

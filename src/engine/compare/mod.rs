@@ -8,6 +8,7 @@ mod versions;
 
 use std::collections::{HashMap, HashSet};
 
+use bstr::BString;
 use foldhash::fast::RandomState;
 
 pub(super) use self::pairing::{Difference, Move, Side, new_against_all, pair, subtract};
@@ -32,6 +33,8 @@ pub(super) type CleanBlobs = HashSet<(ObjectId, ScanKey), RandomState>;
 pub(super) struct BaseChanges<'a> {
     /// Only files in scope.
     pub changes: Vec<Change>,
+    /// The added or changed files that are skipped for their paths.
+    pub skipped: Vec<BString>,
     /// The base's own. A record that they waive does not excuse one that is not waived.
     pub allows: &'a Allows,
 }
@@ -52,10 +55,11 @@ impl Comparer<'_> {
             let (path, rules) = (change.path.as_slice(), self.policy.rules.for_file(&change.path));
             let to_read =
                 |id: Option<ObjectId>| id.filter(|id| !self.clean.contains(&(*id, rules.key())));
+            let rules_in_base = rules.in_base();
             let reading = Reading {
                 objects: self.objects,
-                before: FileScan { scanner: &rules.in_base(), path },
-                after: FileScan { scanner: &rules, path },
+                before: FileScan::new(self.policy, &rules_in_base, path),
+                after: FileScan::new(self.policy, &rules, path),
                 counts_shared: self.counts_shared,
             };
             reading.versions(to_read(change.old), to_read(change.new))
@@ -101,7 +105,7 @@ impl Comparer<'_> {
     fn search(&self, changes: &[Change], wanted: &Digests) -> Result<Versions> {
         self.read_all(changes, |change| {
             let scanner = StrippedSearch { file: self.policy.rules.for_file(&change.path), wanted };
-            let scan = FileScan { scanner: &scanner, path: &change.path };
+            let scan = FileScan::new(self.policy, &scanner, &change.path);
             Reading { objects: self.objects, before: scan, after: scan, counts_shared: false }
                 .versions(change.old, change.new)
         })
@@ -124,11 +128,18 @@ impl Comparer<'_> {
     }
 
     fn subtract(&self, versions: Versions, diff: &BaseChanges) -> Difference {
-        let Versions { before, after, shared } = versions;
+        let Versions { before, after, shared, skipped } = versions;
         let after = Side::new(after, |finding| self.policy.allows.waive(finding));
         let mut difference =
             subtract(after, Side::new(before, |finding| diff.allows.waive(finding)));
         difference.existing += shared;
+        difference.skipped = skipped;
         difference
     }
+}
+
+/// The files that the changes add or edit, and that are skipped without being opened.
+pub(super) fn skipped_paths(policy: &Policy, changes: &[Change]) -> Vec<BString> {
+    let present = changes.iter().filter(|change| change.new.is_some());
+    present.map(|change| &change.path).filter(|path| policy.scope.skips(path)).cloned().collect()
 }

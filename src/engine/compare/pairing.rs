@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use bstr::BString;
 use foldhash::fast::RandomState;
 
 use crate::digest::{Digest, combine, digest_bytes};
@@ -103,6 +104,8 @@ pub struct Difference {
     pub moves: Vec<Move>,
     /// How many of the head's findings the base had.
     pub existing: usize,
+    /// The head's files that were skipped for their content.
+    pub skipped: Vec<BString>,
 }
 
 pub fn subtract(after: Side, before: Side) -> Difference {
@@ -126,7 +129,7 @@ pub fn subtract(after: Side, before: Side) -> Difference {
     let existing = partners.iter().flatten().count();
     keep(&mut after, partners.iter().map(Option::is_none));
     keep(&mut before, is_gone.into_iter());
-    Difference { new: after, gone: before, moves, existing }
+    Difference { new: after, gone: before, moves, existing, skipped: Vec::new() }
 }
 
 fn keep(findings: &mut Vec<Finding>, mut flags: impl Iterator<Item = bool>) {

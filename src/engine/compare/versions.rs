@@ -1,6 +1,8 @@
 //! Reads the findings of one file on both sides of a change.
 
-use crate::engine::scan::{FileScan, OpenFile, move_down};
+use bstr::BString;
+
+use crate::engine::scan::{FileScan, OpenFile, Scanned, move_down};
 use crate::error::Result;
 use crate::finding::{Finding, concat, sort_by_place};
 use crate::git::{ObjectId, Objects};
@@ -12,17 +14,20 @@ pub(super) struct Versions {
     pub after: Vec<Finding>,
     /// How many findings are in the records that both versions of a log start with.
     pub shared: usize,
+    /// The files whose later version was skipped for its content.
+    pub skipped: Vec<BString>,
 }
 
 impl Versions {
     /// Those of several files, in the order of their places.
-    pub fn join(files: Vec<Self>) -> Self {
+    pub fn join(mut files: Vec<Self>) -> Self {
         let shared = files.iter().map(|file| file.shared).sum();
+        let skipped = files.iter_mut().flat_map(|file| file.skipped.drain(..)).collect();
         let (before, after) = files.into_iter().map(|file| (file.before, file.after)).unzip();
         let [mut before, mut after] = [before, after].map(concat);
         sort_by_place(&mut before);
         sort_by_place(&mut after);
-        Self { before, after, shared }
+        Self { before, after, shared, skipped }
     }
 }
 
@@ -46,23 +51,15 @@ impl Reading<'_> {
     pub fn versions(&self, old: Option<ObjectId>, new: Option<ObjectId>) -> Result<Versions> {
         let (Some(old_id), Some(new_id)) = (old, new) else {
             let scan = |side: FileScan, id: Option<ObjectId>| {
-                id.map_or(Ok(Vec::new()), |id| side.blob(self.objects, id))
+                id.map_or(Ok(Scanned::default()), |id| side.blob(self.objects, id))
             };
-            return Ok(Versions {
-                before: scan(self.before, old)?,
-                after: scan(self.after, new)?,
-                shared: 0,
-            });
+            return Ok(self.apart(scan(self.before, old)?.findings, scan(self.after, new)?));
         };
         let mut old = self.before.open_blob(self.objects, old_id)?;
         if !self.after.scanner.kind().is_log() && old.chunk.is_ok() {
             // One version at a time, so that two large documents are never held together.
             let before = self.before.rest_of_blob(old, old_id)?;
-            return Ok(Versions {
-                before,
-                after: self.after.blob(self.objects, new_id)?,
-                shared: 0,
-            });
+            return Ok(self.apart(before, self.after.blob(self.objects, new_id)?));
         }
         let mut new = self.after.open_blob(self.objects, new_id)?;
         // An encrypted version can never be had, so then all of the new one counts as new.
@@ -76,12 +73,20 @@ impl Reading<'_> {
         }
         let mut shared = self.skip_shared_start(&mut old, &mut new);
         let before = self.before.rest_of_blob(old, old_id)?;
+        let is_skipped = new.is_skipped;
         let mut after = self.after.rest_of_blob(new, new_id)?;
         if self.counts_shared || !after.is_empty() {
             self.count(&mut shared);
         }
         move_down(&mut after, shared.lines);
-        Ok(Versions { before, after, shared: shared.findings })
+        let after = Scanned { findings: after, is_skipped };
+        Ok(Versions { shared: shared.findings, ..self.apart(before, after) })
+    }
+
+    /// Two versions that share no records.
+    fn apart(&self, before: Vec<Finding>, after: Scanned) -> Versions {
+        let skipped = Vec::from_iter(after.is_skipped.then(|| self.after.path.into()));
+        Versions { before, after: after.findings, shared: 0, skipped }
     }
 
     /// Equal records cancel out, so both files move past those that they start with.

@@ -9,7 +9,7 @@ mod pins;
 use std::collections::HashSet;
 
 use super::audit::survey;
-use super::compare::{BaseChanges, CleanBlobs, Comparer};
+use super::compare::{BaseChanges, CleanBlobs, Comparer, skipped_paths};
 use super::judge::baseline::waive_new;
 use super::judge::{Judge, Judged};
 use super::outcome::{Mode, Outcome};
@@ -42,14 +42,14 @@ pub fn gate(
     }
     let gate = Gate { repo, overrides, head, policy: &policy, bases: compared };
     let breaches = gate.broken_pins()?;
-    let Verdict { mut findings, files, existing } = gate.verdict(&policy, &breaches)?;
+    let Verdict { mut findings, files, skipped, existing } = gate.verdict(&policy, &breaches)?;
     // A large baseline takes longer to read than a clean commit takes to check.
     if !findings.is_empty() || gate.changes_baseline() {
         waive_new(&Baseline::read(head)?, &mut findings, || survey(head, &policy))?;
     }
     findings.extend(gate.loosened(&findings, &breaches)?);
     findings.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
-    Ok(Outcome { existing, ..Outcome::new(Mode::Change(landing), findings, files) })
+    Ok(Outcome { skipped, existing, ..Outcome::new(Mode::Change(landing), findings, files) })
 }
 
 struct Gate<'a> {
@@ -96,6 +96,7 @@ impl<'a> Base<'a> {
 struct Verdict {
     findings: Vec<Judged>,
     files: usize,
+    skipped: usize,
     existing: usize,
 }
 
@@ -129,13 +130,16 @@ impl Gate<'_> {
         if !lapsed.is_empty() {
             differences = compare(&self.diffs(policy, &lapsed))?;
         }
+        let skipped_for_content = differences[0].skipped.len();
         let in_changed_files = differences[0].existing + differences[0].new.len();
         let mut new = comparer
             .new_against_all(differences.into_iter().map(|difference| difference.new).collect());
         let existing = in_changed_files - new.len();
         new.extend(stripped);
-        let files = diffs[0].changes.iter().filter(|change| change.new.is_some()).count();
-        Ok(Verdict { findings: judge.judge(new), files, existing })
+        let opened = diffs[0].changes.iter().filter(|change| change.new.is_some()).count();
+        let files = opened - skipped_for_content;
+        let skipped = diffs[0].skipped.len() + skipped_for_content;
+        Ok(Verdict { findings: judge.judge(new), files, skipped, existing })
     }
 
     /// The changes in the scope of `policy`. The earlier versions of the files in `lapsed` are left
@@ -154,6 +158,7 @@ impl Gate<'_> {
             };
             BaseChanges {
                 changes: base.changes.iter().filter_map(in_scope).collect(),
+                skipped: skipped_paths(policy, &base.changes),
                 allows: &earlier.allows,
             }
         };

@@ -31,8 +31,10 @@ pub fn history(
         CommitComparer { objects: &repo.objects, graph: &graph, policy, progress }.of(&commits)?;
 
     let files = steps.iter().map(|step| step.files).sum();
+    let skipped = steps.iter().map(|step| step.skipped).sum();
     let findings = liveness::date_and_judge(steps, range.tips[0], tip, policy, &baseline)?;
     let mut outcome = Outcome::new(Mode::History { commits: commits.len() }, findings, files);
+    outcome.skipped = skipped;
     if commits.iter().any(|commit| graph.is_cut_at(*commit)) {
         outcome.notes.push(Note::new(
             "this clone is shallow, so its history is cut: older findings are dated to its first commit, \

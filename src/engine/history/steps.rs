@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use bstr::BString;
 use foldhash::fast::RandomState;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::digest::Digest;
-use crate::engine::compare::{BaseChanges, CleanBlobs, Comparer, Difference, Move};
+use crate::engine::compare::{BaseChanges, CleanBlobs, Comparer, Difference, Move, skipped_paths};
 use crate::engine::scan::FileScan;
 use crate::error::Result;
 use crate::finding::{Finding, sort_by_place};
@@ -33,8 +34,10 @@ pub(super) struct CommitChanges {
     pub introduction: Option<Arc<Introduction>>,
     /// Its first parent, and the others where a finding may have come from them.
     pub parents: Vec<ParentChange>,
-    /// How many versions of files it added.
+    /// How many of the versions of files that it added were checked.
     pub files: usize,
+    /// How many were skipped.
+    pub skipped: usize,
 }
 
 /// What became of the findings of one parent.
@@ -101,9 +104,10 @@ impl<'a> CommitComparer<'a> {
             None => Snapshot::of_commit(self.objects, id),
         };
         let base = parent.map_or(Ok(Snapshot::empty(self.objects)), |parent| snapshot(*parent))?;
-        let changes =
-            snapshot(commit)?.changes_since(&base, |path| self.policy.scope.contains(path))?;
-        Ok(BaseChanges { changes, allows: &self.policy.allows })
+        let mut changes = snapshot(commit)?.changes_since(&base, |_| true)?;
+        let skipped = skipped_paths(self.policy, &changes);
+        changes.retain(|change| self.policy.scope.contains(&change.path));
+        Ok(BaseChanges { changes, skipped, allows: &self.policy.allows })
     }
 
     /// Reads each blob once, in pack order, so that comparing returns only to the few with
@@ -128,9 +132,10 @@ impl<'a> CommitComparer<'a> {
             |((id, _), _)| Some(*id),
             |&((id, key), path)| {
                 self.progress.inc(1);
-                let findings = FileScan { scanner: &self.policy.rules.for_file(path), path }
-                    .blob(self.objects, id)?;
-                Ok(findings.is_empty().then_some((id, key)))
+                let rules = self.policy.rules.for_file(path);
+                let scanned = FileScan::new(self.policy, &rules, path).blob(self.objects, id)?;
+                // The same blob may be skipped at one path and included at another.
+                Ok((scanned.findings.is_empty() && !scanned.is_skipped).then_some((id, key)))
             },
         )?;
         Ok(clean.into_iter().flatten().collect())
@@ -144,22 +149,22 @@ impl<'a> CommitComparer<'a> {
     ) -> Result<CommitChanges> {
         let parents = self.parents(commit);
         let mut diffs = vec![first];
-        let added = diffs[0].changes.iter().filter(|change| change.new.is_some()).count();
+        let adds_files = added_paths(&diffs[0]).next().is_some();
         // A merge that adds no file to its first parent brings nothing in, whatever the others had.
-        for parent in parents.iter().skip(1).filter(|_| added > 0) {
+        for parent in parents.iter().skip(1).filter(|_| adds_files) {
             diffs.push(self.diff(commit, Some(parent))?);
         }
         let differences =
             diffs.iter().map(|diff| comparer.difference(diff)).collect::<Result<Vec<_>>>()?;
         let stripped = comparer
             .stripped(&diffs, differences.iter().flat_map(|difference| &difference.gone))?;
+        let (files, skipped) = count_own_files(&diffs, &differences[0].skipped);
         let (mut new, parents) = split(comparer, differences, parents);
         sort_by_place(&mut new);
         let brought_any = !new.is_empty() || !stripped.is_empty();
         let introduction =
             brought_any.then(|| self.objects.introduction(commit)).transpose()?.map(Arc::new);
-        let files = if diffs.len() == 1 { added } else { own_files(&diffs) };
-        Ok(CommitChanges { commit, new, stripped, introduction, parents, files })
+        Ok(CommitChanges { commit, new, stripped, introduction, parents, files, skipped })
     }
 }
 
@@ -194,17 +199,19 @@ fn split(
     (new, changes)
 }
 
-/// How many of a merge's files differ from those of every parent.
-fn own_files(diffs: &[BaseChanges]) -> usize {
-    let added = diffs[0].changes.iter().filter(|change| change.new.is_some());
-    let mut own: HashSet<_, RandomState> = added.map(|change| &change.path).collect();
-    for diff in &diffs[1..] {
-        own = diff
-            .changes
-            .iter()
-            .map(|change| &change.path)
-            .filter(|path| own.contains(path))
-            .collect();
-    }
-    own.len()
+/// The files that a commit adds or edits, skipped ones too.
+fn added_paths<'a>(diff: &'a BaseChanges) -> impl Iterator<Item = &'a BString> {
+    let added = diff.changes.iter().filter(|change| change.new.is_some());
+    added.map(|change| &change.path).chain(&diff.skipped)
+}
+
+/// How many of the files that differ from those of every parent were checked, and how many were
+/// skipped.
+fn count_own_files(diffs: &[BaseChanges], skipped_for_content: &[BString]) -> (usize, usize) {
+    let skipped = diffs[0].skipped.iter().chain(skipped_for_content);
+    let others: Vec<HashSet<_, RandomState>> =
+        diffs[1..].iter().map(|diff| added_paths(diff).collect()).collect();
+    let is_own = |path: &&BString| others.iter().all(|paths| paths.contains(path));
+    let skipped = skipped.filter(is_own).count();
+    (added_paths(&diffs[0]).filter(is_own).count() - skipped, skipped)
 }
