@@ -15,7 +15,8 @@ fn lfs_pointer() -> String {
 
 /// How many files the command checked, and how many it skipped.
 fn counts(repo: &Repo, command: &str) -> [u64; 2] {
-    let report = repo.run(&format!("{command} --format json")).json();
+    let command = format!("{command} ");
+    let report = repo.run(&command.replacen(" ", " --format json ", 1)).json();
     ["files", "skipped"].map(|key| report["summary"][key].as_u64().unwrap())
 }
 
