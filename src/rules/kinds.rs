@@ -8,6 +8,7 @@ use toml::de::{DeValue, ValueDeserializer};
 
 use super::context::{Context, RuleSettings};
 use super::retired::RetiredSettings;
+use super::signature::SignatureSettings;
 use super::vocabulary::{Extensions, LoaderSettings, VocabularySettings};
 use crate::error::Result;
 use crate::settings::SettingsFile;
@@ -15,6 +16,7 @@ use crate::settings::SettingsFile;
 /// Kinds load in this order, so a kind may use the rules of those above it.
 pub const KINDS: &[RuleKind] = &[
     RuleKind::new::<Vec<RetiredSettings>>("retired", "Fields that new output must not carry."),
+    RuleKind::new::<Vec<SignatureSettings>>("signature", "Objects that carry their own hash."),
     RuleKind::new::<Vec<LoaderSettings>>("loader", "Programs that read a `[reasons]` table."),
     RuleKind::new::<Vec<VocabularySettings>>("vocabulary", "Closed sets of tokens."),
     RuleKind::new::<Extensions>("extend", "More tokens, as `[extend.VOCABULARY.TOKEN]`."),
@@ -26,6 +28,7 @@ pub(super) const BUILT_IN: &[(&str, &[u8])] = &[
         "rules/protocol-action-packet.toml",
         include_bytes!("../../rules/protocol-action-packet.toml"),
     ),
+    ("rules/signature.toml", include_bytes!("../../rules/signature.toml")),
     ("rules/relay.toml", include_bytes!("../../rules/relay.toml")),
     ("rules/dos-loader.toml", include_bytes!("../../rules/dos-loader.toml")),
 ];

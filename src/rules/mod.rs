@@ -20,6 +20,7 @@ mod registry;
 pub mod retired;
 mod rule;
 mod selection;
+mod signature;
 mod source;
 mod traversal;
 mod unreadable;

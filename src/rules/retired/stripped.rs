@@ -49,7 +49,7 @@ impl Retired {
         self.fields.keys().next().filter(|_| self.fields.len() == 1).map_or("", String::as_str)
     }
 
-    fn is_field_of(&self, record: Value) -> bool {
+    pub fn is_field_of(&self, record: Value) -> bool {
         let is_retired =
             |(key, _): (Value, Value)| key.text().is_some_and(|name| self.field(&name).is_some());
         record.members().any(|(key, value)| {
