@@ -89,7 +89,7 @@ impl<'a> VocabularyChecker<'a> {
         let key = member.and_then(|step| step.key.as_ref());
         let is_under_token_key = key.is_some_and(|key| vocabulary.is_token_key(key));
         let is_meant_as_token = is_under_token_key && text.starts_with(vocabulary.prefix())
-            || cursor.fragment.is_none() && vocabulary.is_misspelling(text);
+            || cursor.fragment.is_none() && vocabulary.is_near_member(text);
         if is_meant_as_token
             && self.claim(string)
             && let Some(found) =
@@ -160,6 +160,6 @@ impl<'a> VocabularyChecker<'a> {
         }
         let message = vocabulary.unknown_message(&describe(token));
         let found = violation_on(token, &vocabulary.unknown_token, record, message);
-        Some(vocabulary.with_nearest_member(found, &text))
+        Some(vocabulary.with_advice(found, &text))
     }
 }

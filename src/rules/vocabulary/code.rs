@@ -22,12 +22,12 @@ impl Vocabulary {
         let content = &text[site.content.clone()];
         let has_token_name =
             site.names.iter().any(|name| self.is_name_for_token(&text[name.clone()]));
-        if !self.is_unknown_token(content) || !has_token_name && !self.is_misspelling(content) {
+        if !self.is_unknown_token(content) || !has_token_name && !self.is_near_member(content) {
             return None;
         }
         let message = self.unknown_message(&quote(content));
         let found = Violation::counted(&self.unknown_token, site.span.clone(), content, message);
-        Some(self.with_nearest_member(found, content))
+        Some(self.with_advice(found, content))
     }
 
     /// Go exports a field by its capital. A name all in capitals, such as `TOKEN`, is more often a

@@ -96,6 +96,7 @@ impl Vocabulary {
             categories: settings.categories,
             tokens: Vec::new(),
             positions: HashMap::default(),
+            spellings: OnceLock::new(),
             keys,
             slots: complete_slots(file, settings.slots)?,
             optional_row_keys: context.defaults.optional_row_keys.clone(),

@@ -12,6 +12,8 @@ mod loader;
 mod rows;
 mod settings;
 mod source;
+mod spelling;
+mod unknown;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
@@ -23,16 +25,14 @@ pub use self::loader::LoaderSettings;
 use self::rows::REASONS;
 pub use self::settings::{Extensions, VocabularySettings};
 use self::settings::{Meaning, Slot};
+use self::spelling::Spellings;
 use super::info::{RuleInfo, list};
 use super::rule::{FileContext, Rule};
 use super::traversal::Checker;
 use super::words::Word;
 use crate::finding::{Code, Help, Violation};
-use crate::settings::{Origin, edit_distance, nearest};
+use crate::settings::Origin;
 use crate::syntax::code::{Section, Site};
-
-/// A string this many edits from a member is taken for a misspelling of it.
-pub const MOST_EDITS: usize = 2;
 
 #[derive(Debug, Clone)]
 pub struct Token {
@@ -44,14 +44,6 @@ pub struct Token {
     help: OnceLock<Arc<Help>>,
 }
 
-impl Token {
-    fn is_near(&self, text: &[u8]) -> bool {
-        // One edit changes the length by at most the four bytes of a character.
-        self.name.len().abs_diff(text.len()) <= 4 * MOST_EDITS
-            && edit_distance(&self.name, &text.to_str_lossy()) <= MOST_EDITS
-    }
-}
-
 #[derive(Debug)]
 pub struct Vocabulary {
     info: RuleInfo,
@@ -59,6 +51,8 @@ pub struct Vocabulary {
     pub categories: BTreeMap<String, String>,
     pub tokens: Vec<Token>,
     positions: HashMap<Vec<u8>, usize, foldhash::fast::RandomState>,
+    /// Built when the first text that is no member needs it.
+    spellings: OnceLock<Spellings>,
     pub keys: Vec<String>,
     slots: Vec<Slot>,
     optional_row_keys: Vec<String>,
@@ -121,7 +115,7 @@ impl Rule for Vocabulary {
         self.words().iter().any(|word| word.is_spelled_in(text))
             || text
                 .split(is_boundary)
-                .any(|word| self.has_prefix(word) && self.is_misspelling(word))
+                .any(|word| self.has_prefix(word) && self.is_near_member(word))
     }
 
     fn looks_for_in_code(&self, file: FileContext, content: &[u8], section: Section) -> bool {
@@ -188,35 +182,5 @@ impl Vocabulary {
             Some(ending) => key.ends_with(ending.as_bytes()),
             None => key == pattern.as_bytes(),
         })
-    }
-
-    fn is_misspelling(&self, text: &[u8]) -> bool {
-        self.tokens.iter().any(|token| token.is_near(text))
-    }
-
-    fn nearest(&self, text: &[u8]) -> Option<&Token> {
-        let names = || self.tokens.iter().map(|token| token.name.as_str());
-        let start: String = text.chars().take(64).collect();
-        // A member followed by prose is many edits away, and plainly the one meant.
-        let leading = names().filter(|name| start.starts_with(name)).max_by_key(|name| name.len());
-        self.member(leading.or_else(|| nearest(&start, names()))?.as_bytes())
-    }
-
-    /// `described` is how the message names the text.
-    fn unknown_message(&self, described: &str) -> String {
-        format!("{described} is not a token of the {} vocabulary", self.info.id)
-    }
-
-    /// Names the member nearest to `text` in the help, and offers it as a fix if it is near enough.
-    fn with_nearest_member(&self, mut found: Violation, text: &[u8]) -> Violation {
-        let Some(token) = self.nearest(text) else { return found };
-        let remedy = &self.unknown_token.help.remedy;
-        let help = || Help::new(format!("The nearest member is `{}`. {remedy}", token.name)).into();
-        found.own_help = Some(Arc::clone(token.help.get_or_init(help)));
-        if !text.is_empty() && token.is_near(text) {
-            found.with_correction(&token.name)
-        } else {
-            found
-        }
     }
 }

@@ -55,7 +55,7 @@ impl VocabularyChecker<'_> {
         // `relay_down` may be anybody's reason, but a loader upper-cases it.
         let is_meant_as_token = name.starts_with(vocabulary.prefix())
             || self.loader.is_some()
-            || vocabulary.is_misspelling(&name);
+            || vocabulary.is_near_member(&name);
         if !is_meant_as_token || !self.claim(row.token) {
             return;
         }
