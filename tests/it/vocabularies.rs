@@ -2,10 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Repo, UNKNOWN};
+use crate::support::{CONFIG, Repo, UNKNOWN};
 
 fn baton(reason: &str) -> String {
     json!({"schema": "fak.relay.baton.v1", "tombstone": {"reason": reason}}).to_string()
+}
+
+fn extension(token: &str) -> String {
+    format!("[extend.relay.'{token}']\ncategory = 'TRUE_DRAIN'\nsummary = 's'\nfix = 'f'\n")
 }
 
 fn help(finding: &Value) -> &str {
@@ -25,4 +29,31 @@ fn the_help_names_a_member_only_where_that_one_was_meant() {
     for other in ["out of context", "RELAY_NAPPING", "RELAY_ROTATED_NEVER", ""] {
         assert!(!help_for(other).contains("RELAY_"), "{other}");
     }
+}
+
+#[test]
+fn neither_spaces_nor_camel_case_hide_a_token() {
+    let repo = Repo::new();
+    for record in [
+        json!({"exitReason": "RELAY_BORED"}),
+        json!({"reason": "\t RELAY_BORED"}),
+        json!({"reason": "\u{a0}RELAY_BORED"}),
+        json!({"reason": "    RELAY_ARMED"}),
+        json!({"last": "    RELAY_ARMD    "}),
+        json!({"reasons": {" RELAY_BORED": 1}}),
+    ] {
+        repo.write("a.json", record.to_string()).expect("check a.json", &[UNKNOWN]);
+    }
+    repo.write("a.py", "reason = ' RELAY_BORED'\n").expect("check a.py", &[UNKNOWN]);
+    let other = json!({"line": "    RELAY_ARMED", "treason": "RELAY_URL", "reason": " relay_down"});
+    repo.write("a.json", other.to_string()).expect("check a.json", &[]);
+}
+
+#[test]
+fn prose_cannot_be_declared_as_a_token() {
+    let repo = Repo::new();
+    repo.write(CONFIG, extension("RELAY_ gave up")).refuses("check", "has white space");
+    let vocabulary = "[[vocabulary]]\nid = 'job'\nkeys = ['state']\ntokens = ['JOB_ gave up']\n";
+    repo.write(CONFIG, format!("{vocabulary}prefix = 'JOB_'")).refuses("check", "has white space");
+    repo.write(CONFIG, vocabulary).expect("check", &[]);
 }

@@ -88,8 +88,8 @@ impl<'a> VocabularyChecker<'a> {
         let member = cursor.steps().iter().rfind(|step| step.key.is_some());
         let key = member.and_then(|step| step.key.as_ref());
         let is_under_token_key = key.is_some_and(|key| vocabulary.is_token_key(key));
-        let is_meant_as_token = is_under_token_key && text.starts_with(vocabulary.prefix())
-            || cursor.fragment.is_none() && vocabulary.is_near_member(text);
+        let is_meant_as_token = is_under_token_key && vocabulary.has_exact_prefix(text)
+            || cursor.fragment.is_none() && vocabulary.is_misspelling(text);
         if is_meant_as_token
             && self.claim(string)
             && let Some(found) =

@@ -12,9 +12,9 @@ use crate::syntax::code::Site;
 impl Vocabulary {
     /// It has the prefix and is no member, nor a start or a template to build one from.
     pub(super) fn is_unknown_token(&self, content: &[u8]) -> bool {
-        content.starts_with(self.prefix())
+        self.has_exact_prefix(content)
             && self.member(content).is_none()
-            && !self.is_placeholder(content)
+            && !self.is_placeholder(content.trim())
             && !content.contains(&b'%')
     }
 
@@ -22,7 +22,7 @@ impl Vocabulary {
         let content = &text[site.content.clone()];
         let has_token_name =
             site.names.iter().any(|name| self.is_name_for_token(&text[name.clone()]));
-        if !self.is_unknown_token(content) || !has_token_name && !self.is_near_member(content) {
+        if !self.is_unknown_token(content) || !has_token_name && !self.is_misspelling(content) {
             return None;
         }
         let message = self.unknown_message(&quote(content));

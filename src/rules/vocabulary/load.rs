@@ -200,6 +200,11 @@ impl Vocabulary {
                 origin.error(cause, "Rename the token, or change the vocabulary's `prefix`.")
             );
         }
+        // With no prefix, the members are another format's values, such as `in progress`.
+        if self.prefix.is_some() && name.contains(char::is_whitespace) {
+            let remedy = "Make it one word, with `_` between its parts. Prose goes in `summary`.";
+            return Err(origin.error(format!("the token `{name}` has white space"), remedy));
+        }
         if !category.is_empty()
             && !self.categories.is_empty()
             && !self.categories.contains_key(category)

@@ -163,11 +163,16 @@ impl Vocabulary {
         self.prefix.as_deref().unwrap_or_default().as_bytes()
     }
 
-    /// Letter case aside. With no prefix, no text can be told to be a token by its look.
+    /// Letter case and leading spaces aside. With no prefix, nothing marks a text as a token.
     fn has_prefix(&self, text: &[u8]) -> bool {
         let prefix = self.prefix();
-        !prefix.is_empty()
-            && text.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+        let start = text.trim_start().get(..prefix.len());
+        !prefix.is_empty() && start.is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+    }
+
+    /// Leading spaces aside.
+    fn has_exact_prefix(&self, text: &[u8]) -> bool {
+        text.trim_start().starts_with(self.prefix())
     }
 
     /// Documentation writes `RELAY_*` or `RELAY_<NAME>` for any token.

@@ -53,9 +53,9 @@ impl VocabularyChecker<'_> {
             return;
         };
         // `relay_down` may be anybody's reason, but a loader upper-cases it.
-        let is_meant_as_token = name.starts_with(vocabulary.prefix())
+        let is_meant_as_token = vocabulary.has_exact_prefix(&name)
             || self.loader.is_some()
-            || vocabulary.is_near_member(&name);
+            || vocabulary.is_misspelling(&name);
         if !is_meant_as_token || !self.claim(row.token) {
             return;
         }

@@ -14,6 +14,13 @@ impl Vocabulary {
         self.nearest_name(text).is_some()
     }
 
+    /// Spaces around a misspelling do not hide it. A correct member with many spaces around it is
+    /// no misspelling, as it may be an indented line of captured output.
+    pub(super) fn is_misspelling(&self, text: &[u8]) -> bool {
+        let trimmed = text.trim();
+        self.is_near_member(if self.member(trimmed).is_some() { text } else { trimmed })
+    }
+
     fn nearest_name(&self, text: &[u8]) -> Option<NearName> {
         let index = || Spellings::new(self.tokens.iter().map(|token| token.name.as_str()));
         self.spellings.get_or_init(index).nearest(text)
