@@ -195,12 +195,6 @@ impl<'doc> RowCheck<'_, 'doc> {
             let message =
                 format!("{} is not a list, so the loader fails on this file", describe(key));
             Some(report(rejected, value, message).with_remedy("Write an array of strings."))
-        } else if key.is_any_of(&settings.list_keys)
-            && let Some(item) = value.items().find(|item| is_no_name(*item))
-        {
-            let message =
-                format!("{} lists a date, `nan` or `inf`, and takes only names", describe(key));
-            Some(report(rejected, item, message).with_remedy("Put it in quotes."))
         } else {
             None
         }
@@ -225,8 +219,4 @@ fn cannot_be_listed(value: Value) -> bool {
         Kind::Number => value.raw().to_str_lossy().parse() != Ok(0.0),
         _ => value.is_date(),
     }
-}
-
-fn is_no_name(item: Value) -> bool {
-    item.is_date() || matches!(item.raw(), b"NaN" | b"Infinity" | b"-Infinity")
 }
