@@ -57,3 +57,13 @@ fn prose_cannot_be_declared_as_a_token() {
     repo.write(CONFIG, format!("{vocabulary}prefix = 'JOB_'")).refuses("check", "has white space");
     repo.write(CONFIG, vocabulary).expect("check", &[]);
 }
+
+#[test]
+fn in_files_that_people_edit_only_one_more_unknown_token_is_new() {
+    let repo = Repo::new();
+    let rule = "[[vocabulary]]\nid = 'tier'\nkeys = ['tier']\ntokens = ['web']\nhand_edited = true";
+    repo.write(CONFIG, rule).write("a.yaml", "tier: legacy\nreplicas: 1\n").commit();
+    repo.write("a.yaml", "tier: legacy\nreplicas: 2\n").stage().expect("check --staged", &[]);
+    repo.write("b.yaml", "tier: legacy\n").stage();
+    assert_eq!(repo.expect("check --staged", &["tier/unknown-token"])[0]["path"], "b.yaml");
+}

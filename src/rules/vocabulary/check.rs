@@ -8,7 +8,7 @@ use crate::digest::Digest;
 use crate::finding::Violation;
 use crate::input::Syntax;
 use crate::rules::rule::FileContext;
-use crate::rules::traversal::{Checker, Cursor, Sink, Visit, describe, violation_on};
+use crate::rules::traversal::{Checker, Cursor, Sink, Visit, describe};
 use crate::syntax::{Kind, MERGE_KEY, Value};
 
 /// One mistake must give one finding, so the checker remembers which values have been judged.
@@ -136,8 +136,12 @@ impl<'a> VocabularyChecker<'a> {
             let message = format!(
                 "{parent_name} has no `{name}`, which must be a token of the {id} vocabulary"
             );
-            let found =
-                violation_on(*parent, &vocabulary.unknown_token, cursor.digest(record), message);
+            let found = self.vocabulary.violation(
+                *parent,
+                &vocabulary.unknown_token,
+                cursor.digest(record),
+                message,
+            );
             sink.report(cursor, keys, found);
         }
     }
@@ -159,7 +163,7 @@ impl<'a> VocabularyChecker<'a> {
             return None;
         }
         let message = vocabulary.unknown_message(&describe(token));
-        let found = violation_on(token, &vocabulary.unknown_token, record, message);
+        let found = self.vocabulary.violation(token, &vocabulary.unknown_token, record, message);
         Some(vocabulary.with_advice(found, &text))
     }
 }

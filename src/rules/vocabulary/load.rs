@@ -98,6 +98,7 @@ impl Vocabulary {
             positions: HashMap::default(),
             spellings: OnceLock::new(),
             keys,
+            is_hand_edited: settings.hand_edited,
             slots: complete_slots(file, settings.slots)?,
             optional_row_keys: context.defaults.optional_row_keys.clone(),
         };

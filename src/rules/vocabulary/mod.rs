@@ -28,10 +28,12 @@ use self::settings::{Meaning, Slot};
 use self::spelling::Spellings;
 use super::info::{RuleInfo, list};
 use super::rule::{FileContext, Rule};
-use super::traversal::Checker;
+use super::traversal::{Checker, violation_on};
 use super::words::Word;
+use crate::digest::Digest;
 use crate::finding::{Code, Help, Violation};
 use crate::settings::Origin;
+use crate::syntax::Value;
 use crate::syntax::code::{Section, Site};
 
 #[derive(Debug, Clone)]
@@ -55,6 +57,7 @@ pub struct Vocabulary {
     spellings: OnceLock<Spellings>,
     pub keys: Vec<String>,
     slots: Vec<Slot>,
+    is_hand_edited: bool,
     optional_row_keys: Vec<String>,
     unknown_token: Arc<Code>,
     wrong_category: Arc<Code>,
@@ -139,6 +142,21 @@ impl Vocabulary {
     fn owns(&self, file: FileContext, text: &[u8]) -> bool {
         self.has_prefix(text)
             && Self::owning(file, text).is_some_and(|owner| std::ptr::eq(owner, self))
+    }
+
+    /// A violation that marks a key or a value of the record with the digest `record`.
+    fn violation(
+        &self,
+        marked: Value,
+        code: &Arc<Code>,
+        record: Digest,
+        message: String,
+    ) -> Violation {
+        if self.is_hand_edited {
+            Violation::counted(code, marked.span(), &marked.text().unwrap_or_default(), message)
+        } else {
+            violation_on(marked, code, record, message)
+        }
     }
 
     pub fn member(&self, text: &[u8]) -> Option<&Token> {

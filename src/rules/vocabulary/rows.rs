@@ -6,7 +6,7 @@ use super::Token;
 use super::check::VocabularyChecker;
 use crate::digest::{Digest, combine};
 use crate::input::Syntax;
-use crate::rules::traversal::{Cursor, Sink, describe, violation_on};
+use crate::rules::traversal::{Cursor, Sink, describe};
 use crate::syntax::{Kind, MERGE_KEY, ROW_KEYS, Value};
 
 /// The key of a table whose own keys are tokens.
@@ -89,7 +89,8 @@ impl VocabularyChecker<'_> {
         if is_in_table && !self.listed.insert((table.id(), token.name.clone())) {
             let message = format!("this table lists `{}` twice", token.name);
             // Which row is the second depends on their order, so only the token identifies it.
-            let found = violation_on(row.token, &self.vocabulary.duplicate_token, 0, message);
+            let found =
+                self.vocabulary.violation(row.token, &self.vocabulary.duplicate_token, 0, message);
             sink.report(cursor, row.token_key.as_slice(), found);
         }
     }
@@ -106,8 +107,12 @@ impl VocabularyChecker<'_> {
         self.claim(category);
         let message =
             format!("`{}` has the category `{expected}`, not {}", token.name, describe(category));
-        let found =
-            violation_on(category, &self.vocabulary.wrong_category, row.digest(cursor), message);
+        let found = self.vocabulary.violation(
+            category,
+            &self.vocabulary.wrong_category,
+            row.digest(cursor),
+            message,
+        );
         let remedy = format!("Change the category to `{expected}`.");
         let found = match self.loader.and_then(|loader| loader.help_for_category(expected)) {
             Some(help) => found.with_help(help.clone()),
@@ -140,8 +145,12 @@ impl VocabularyChecker<'_> {
         }
         if !faults.is_empty() {
             let message = format!("in the row of `{}`, {}", token.name, faults.join(", and "));
-            let found =
-                violation_on(row.token, &self.vocabulary.bad_row, row.digest(cursor), message);
+            let found = self.vocabulary.violation(
+                row.token,
+                &self.vocabulary.bad_row,
+                row.digest(cursor),
+                message,
+            );
             let remedy = format!(
                 "Give the row a `category`, a one-line `summary` and a `fix`. \
  `driftgate explain {}` shows all three.",

@@ -44,6 +44,9 @@ pub struct VocabularySettings {
     /// Check Python, JavaScript, TypeScript and Go too.
     #[schemars(with = "Option<bool>")]
     pub in_code: Option<Spanned<bool>>,
+    /// People edit these files, so findings are counted. Editing beside an old one is not new, and one more is.
+    #[serde(default)]
+    pub hand_edited: bool,
     /// Background for `driftgate explain`.
     pub about: Option<String>,
     /// What each category means. When given, members may have no other category.
