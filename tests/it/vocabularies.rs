@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{CONFIG, Repo, UNKNOWN};
+use crate::support::{CONFIG, Repo, UNKNOWN, column};
 
 fn baton(reason: &str) -> String {
     json!({"schema": "fak.relay.baton.v1", "tombstone": {"reason": reason}}).to_string()
@@ -66,4 +66,32 @@ fn in_files_that_people_edit_only_one_more_unknown_token_is_new() {
     repo.write("a.yaml", "tier: legacy\nreplicas: 2\n").stage().expect("check --staged", &[]);
     repo.write("b.yaml", "tier: legacy\n").stage();
     assert_eq!(repo.expect("check --staged", &["tier/unknown-token"])[0]["path"], "b.yaml");
+}
+
+#[test]
+fn a_baton_needs_its_tombstone() {
+    let repo = Repo::new();
+    let schema = r#""schema": "fak.relay.baton.v1""#;
+    repo.write("b.json", format!(r#"{{{schema}, "tombstone": null}}"#)).expect("check", &[UNKNOWN]);
+    repo.write("b.json", format!(r#"{{{schema}, "holds": ["RELAY_BORED"]}}"#));
+    assert_eq!(column(&repo.expect("check", &[UNKNOWN, UNKNOWN]), "pointer"), ["", "/holds/0"]);
+    repo.write("cut.log", format!("{{{schema}, \"leg\": 3, \"tomb")).expect("check cut.log", &[]);
+}
+
+#[test]
+fn a_star_in_a_slot_reaches_each_item_and_each_member() {
+    let repo = Repo::new();
+    let slot = "{ when = { key = 'kind', value = 'plan' }, path = ['jobs', '*', 'end'] }";
+    repo.write(CONFIG, format!("[[vocabulary]]\nid = 'job'\ntokens = ['done']\nslots = [{slot}]"));
+    for (jobs, pointers) in [
+        (json!([{"end": "done"}, {"end": 1}, {}]), &["/jobs/1/end", "/jobs/2"][..]),
+        (json!({"a/b": {"end": "soon"}, "c": {"end": "done"}}), &["/jobs/a~1b/end"]),
+        (json!("none"), &["/jobs"]),
+        (json!([]), &[]),
+        (json!(null), &[]),
+    ] {
+        repo.write("a.json", json!({"kind": "plan", "jobs": jobs}).to_string());
+        let found = repo.expect("check", &vec!["job/unknown-token"; pointers.len()]);
+        assert_eq!(column(&found, "pointer"), pointers);
+    }
 }

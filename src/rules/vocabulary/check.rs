@@ -9,7 +9,7 @@ use crate::finding::Violation;
 use crate::input::Syntax;
 use crate::rules::rule::FileContext;
 use crate::rules::traversal::{Checker, Cursor, Sink, Visit, describe};
-use crate::syntax::{Kind, MERGE_KEY, Value};
+use crate::syntax::Value;
 
 /// One mistake must give one finding, so the checker remembers which values have been judged.
 pub(super) struct VocabularyChecker<'a> {
@@ -37,11 +37,7 @@ impl Checker for VocabularyChecker<'_> {
                 }
             }
             Visit::Object(object) => {
-                for slot in &vocabulary.slots {
-                    if object.has_member(&slot.when.key, &slot.when.value) {
-                        self.follow_slot(object, &slot.path, &[], object, cursor, sink);
-                    }
-                }
+                self.check_slots(object, cursor, sink);
                 self.row_with_token_key(object, cursor, sink);
             }
             Visit::Member { key, value } => {
@@ -96,53 +92,6 @@ impl<'a> VocabularyChecker<'a> {
                 self.unknown(string, cursor.digest(member.map_or(string, |step| step.container)))
         {
             sink.report(cursor, &[], found);
-        }
-    }
-
-    /// Follows the rest of a slot's `path` from `value`, which `keys` led to from the `record`.
-    fn follow_slot(
-        &mut self,
-        record: Value,
-        path: &[String],
-        keys: &[Value],
-        value: Value,
-        cursor: &Cursor,
-        sink: &mut Sink,
-    ) {
-        let vocabulary = self.vocabulary;
-        if value.kind() == Kind::Alias {
-            return;
-        }
-        let Some((name, rest)) = path.split_first() else {
-            if value.text().is_none_or(|text| vocabulary.member(&text).is_none())
-                && self.claim(value)
-                && let Some(found) = self.unknown(value, cursor.digest(record))
-            {
-                sink.report(cursor, keys, found);
-            }
-            return;
-        };
-        for (key, child) in value.members().filter(|(key, _)| key.is(name)) {
-            self.follow_slot(record, rest, &[keys, &[key]].concat(), child, cursor, sink);
-        }
-        // A record may lack the whole place, as a baton lacks its tombstone until the leg ends.
-        if let Some(parent) = keys.last()
-            && value.get(name).is_none()
-            && value.kind() != Kind::Null
-            && value.get(MERGE_KEY).is_none()
-            && self.claim(value)
-        {
-            let (parent_name, id) = (describe(*parent), &vocabulary.info.id);
-            let message = format!(
-                "{parent_name} has no `{name}`, which must be a token of the {id} vocabulary"
-            );
-            let found = self.vocabulary.violation(
-                *parent,
-                &vocabulary.unknown_token,
-                cursor.digest(record),
-                message,
-            );
-            sink.report(cursor, keys, found);
         }
     }
 

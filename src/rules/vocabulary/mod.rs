@@ -11,6 +11,7 @@ mod load;
 mod loader;
 mod rows;
 mod settings;
+mod slots;
 mod source;
 mod spelling;
 mod unknown;

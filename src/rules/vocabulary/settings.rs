@@ -65,8 +65,11 @@ pub struct VocabularySettings {
 pub struct Slot {
     /// Picks the objects that have the place.
     pub when: Marker,
-    /// The keys that lead from such an object to the place.
+    /// The keys that lead from such an object to the place. A `*` stands for each item of a list, or each member of an object.
     pub path: Vec<String>,
+    /// Such an object must have the place. Otherwise it may lack the first key, or have null on the way.
+    #[serde(default)]
+    pub required: bool,
 }
 
 #[derive(Debug, JsonSchema)]
