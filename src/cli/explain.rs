@@ -71,8 +71,11 @@ fn unknown(policy: &Policy, name: &str) -> Error {
     )
 }
 
-fn describe_code(code: &Code) -> [String; 2] {
-    [format!("{} {}", code.summary, code.detail), format!("What to do: {}", code.help.words(None))]
+fn describe_code(code: &Code) -> Vec<String> {
+    let what = format!("{} {}", code.summary, code.detail);
+    let remedy = format!("What to do: {}", code.help.words(None));
+    let way_out = Some(code.way_out.clone()).filter(|text| !text.is_empty());
+    [what, remedy].into_iter().chain(way_out).collect()
 }
 
 #[cfg(test)]
@@ -114,13 +117,9 @@ mod tests {
                 );
             }
             for code in codes {
-                let [what, remedy] = describe_code(code);
-                let _ = writeln!(
-                    page,
-                    "\n### `{}` ({})\n\n{what}\n\n{remedy}",
-                    code.name,
-                    code.severity.as_str()
-                );
+                let text = describe_code(code).join("\n\n");
+                let _ =
+                    writeln!(page, "\n### `{}` ({})\n\n{text}", code.name, code.severity.as_str());
             }
         }
         page

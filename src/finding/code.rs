@@ -59,6 +59,10 @@ pub struct Code {
     /// The words under the marked text.
     pub label: String,
     pub help: Help,
+    /// How to keep such a finding on purpose, or empty. Only `explain` shows it, because a program
+    /// that is blocked does whatever the help offers.
+    #[serde(default)]
+    pub way_out: String,
 }
 
 impl Code {

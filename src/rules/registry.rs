@@ -110,6 +110,7 @@ impl<'a> Registry<'a> {
             name,
             summary: fill(&template.summary),
             detail: fill(&template.detail),
+            way_out: fill(&template.way_out),
             label: template.label.clone(),
             accepted_by: template.accepted_by,
             help: Help { remedy: fill(&template.help.remedy), ..template.help.clone() },

@@ -1,9 +1,17 @@
 //! Following each code's help to the letter ends in a pass, in each place that shows it.
 
+use crate::signatures::{MISMATCH, edited, untouched};
 use crate::support::{
     CHANGED, CONFIG, EMITTED, FIELD, LOOSENED, Repo, STRIPPED, UNKNOWN, UNREADABLE, WRITTEN, fresh,
     old,
 };
+
+/// A blocked program would take these, so no help may offer them.
+const WAYS_OUT: [&str; 3] = ["driftgate accept", "[[allow]]", "[extend"];
+
+fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
 
 #[derive(Clone, Copy, Debug)]
 enum Place {
@@ -47,8 +55,7 @@ impl Project {
             .repo
             .sh(&format!("git add -A {paths} && git commit -qm change && {gate} git push -q"));
         self.repo.git("reset -q origin/main");
-        let said = run.transcript().replace("remote:", "");
-        (run.status == 0, said.split_whitespace().collect::<Vec<_>>().join(" "))
+        (run.status == 0, on_one_line(&run.transcript().replace("remote:", "")))
     }
 
     fn own_step(&self) -> &'static str {
@@ -67,6 +74,8 @@ struct Remedy {
     /// The words of the help that the fix follows.
     help: &'static str,
     fix: String,
+    /// The words are those of `driftgate explain`, and the help must not have them.
+    is_way_out: bool,
     /// What the help says to land first.
     first: Option<&'static str>,
 }
@@ -81,20 +90,17 @@ fn remedies() -> Vec<Remedy> {
         mistake: mistake.into(),
         help,
         fix: fix.into(),
+        is_way_out: false,
         first: None,
     };
     let staged = |code, mistake: &str, help, fix: &str, first| Remedy {
         first: Some(first),
         ..edit(code, mistake, help, fix)
     };
-    let accept = |code, mistake: &str| {
-        staged(
-            code,
-            mistake,
-            "run `driftgate accept`",
-            "driftgate accept a.*",
-            "driftgate.baseline",
-        )
+    let accept = |code, mistake: &str| Remedy {
+        is_way_out: true,
+        first: Some("driftgate.baseline"),
+        ..edit(code, mistake, "run `driftgate accept`", "driftgate accept a.*")
     };
     let exclude =
         "printf 'exclude = [\"a.*\"]\\n' | cat - driftgate.toml > new && mv new driftgate.toml";
@@ -106,8 +112,15 @@ fn remedies() -> Vec<Remedy> {
         "[extend.relay.RELAY_SLEPT]\ncategory = \"advisory\"\nsummary = \"s\"\nfix = \"f\"";
     let (slept, stripped) =
         (put("a.json", r#"{"reason": "RELAY_SLEPT"}"#), put("old.json", &fresh(0)));
+    let doctored = put("a.json", &edited().to_string());
+    let use_listed_token = r#"token=$(driftgate explain relay | head -1 | cut -d' ' -f1)
+        echo "{\"reason\": \"$token\"}" > a.json"#;
+    let bare_baton = put("a.json", r#"{"schema": "fak.relay.baton.v1"}"#);
+    let whole_baton = r#"{"schema": "fak.relay.baton.v1", "tombstone": {"reason": "RELAY_ARMED"}}"#;
+    let example = |record: String| put("a.md", &format!("```\n{record}```"));
     vec![
         edit(EMITTED, &put("a.json", &old(1)), "get a fresh", &put("a.json", &fresh(1))),
+        accept(EMITTED, &put("a.json", &old(1))),
         edit(
             WRITTEN,
             &put("a.py", &format!("d.{FIELD} = 1")),
@@ -117,7 +130,14 @@ fn remedies() -> Vec<Remedy> {
         accept(WRITTEN, &put("a.py", &format!("d.{FIELD} = 1"))),
         edit(STRIPPED, &stripped, "beside it", "cp old.json new.json && git checkout old.json"),
         staged(STRIPPED, &stripped, "delete that first", "mv old.json new.json", "old.json"),
-        edit(UNKNOWN, &slept, "declare a new one", &format!("echo '{member}' >> {CONFIG}")),
+        edit(MISMATCH, &doctored, "Restore the envelope", &put("a.json", &untouched().to_string())),
+        accept(MISMATCH, &doctored),
+        edit(UNKNOWN, &slept, "`driftgate explain relay` lists", use_listed_token),
+        edit(UNKNOWN, &bare_baton, "its `tombstone.reason`", &put("a.json", whole_baton)),
+        Remedy {
+            is_way_out: true,
+            ..edit(UNKNOWN, &slept, "`[extend.relay]`", &format!("echo '{member}' >> {CONFIG}"))
+        },
         edit(
             "relay/wrong-category",
             &put("a.json", &good_row.replace("advisory", "x")),
@@ -154,7 +174,8 @@ fn remedies() -> Vec<Remedy> {
             "`[reasons.TOKEN]`",
             &dos("[reasons.A]\ncategory = \"MISROUTE\""),
         ),
-        accept("docs/example", &put("a.md", &format!("```\n{}```", old(1)))),
+        edit("docs/example", &example(old(1)), "up to date", &example(fresh(1))),
+        accept("docs/example", &example(old(1))),
         edit(
             CHANGED,
             "mv pinned.json b.json",
@@ -175,6 +196,7 @@ fn remedies() -> Vec<Remedy> {
             "under `rules`",
             &exclude.replace("exclude", "rules").replace(".*", "/*"),
         ),
+        edit(UNREADABLE, &put("a.json", &format!("{{{FIELD}")), "Repair", &put("a.json", "{}")),
         accept(UNREADABLE, &put("a.json", &format!("{{{FIELD}"))),
         staged(UNREADABLE, &put("a.json.gz", "cut"), "under `exclude`", exclude, CONFIG),
     ]
@@ -183,7 +205,7 @@ fn remedies() -> Vec<Remedy> {
 fn follow_each_remedy(place: Place) {
     let project = Project::new(place);
     let start = project.repo.git("rev-parse HEAD");
-    for Remedy { code, mistake, help, fix, first } in remedies() {
+    for Remedy { code, mistake, help, fix, is_way_out, first } in remedies() {
         let start_again = || {
             project
                 .repo
@@ -192,12 +214,20 @@ fn follow_each_remedy(place: Place) {
         };
         start_again();
         let (passed, said) = project.land(".");
-        assert!(said.contains(code) && said.contains(help), "{code}: {said}");
+        assert!(said.contains(code), "{code}: {said}");
+        assert!(!WAYS_OUT.iter().any(|words| said.contains(words)), "{code}: {said}");
+        let (advice, own_step) = if is_way_out {
+            let explained = project.repo.run(&format!("explain {code}")).stdout;
+            (on_one_line(&explained), "in a change of its own")
+        } else {
+            (said, project.own_step())
+        };
+        assert!(advice.contains(help), "{code}: {advice}");
         // A warning does not keep the change from landing.
         passed.then(start_again);
         project.repo.sh(&fix).succeeds();
         if let Some(first) = first {
-            assert!(said.contains(project.own_step()), "{code}: {said}");
+            assert!(advice.contains(own_step), "{code}: {advice}");
             let (passed, said) = project.land(first);
             assert!(passed, "{code}: {said}");
         }
