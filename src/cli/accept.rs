@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use super::Global;
 use super::output::print;
-use crate::disk::{Disk, Untracked};
-use crate::engine::{Judged, Workspace, lines_in_use};
+use crate::disk::Disk;
+use crate::engine::{Judged, Workspace};
 use crate::error::{Error, Result};
-use crate::policy::{BASELINE_NAME, Baseline};
+use crate::policy::BASELINE_NAME;
 use crate::report::{count, short_line};
 
 const MOST_LISTED: usize = 10;
@@ -44,7 +44,7 @@ fn accept(workspace: &Workspace, paths: &[PathBuf]) -> Result<()> {
     if !accepted.is_empty() {
         save_baseline(
             &workspace.disk,
-            &workspace.baseline.with(accepted.iter().map(|judged| judged.finding())),
+            &workspace.baseline.text_with(accepted.iter().map(|judged| judged.finding())),
         )?;
     }
     print(|out| {
@@ -67,16 +67,6 @@ fn accept(workspace: &Workspace, paths: &[PathBuf]) -> Result<()> {
 
 fn prune(workspace: &Workspace) -> Result<()> {
     let Workspace { disk, policy, baseline, .. } = workspace;
-    let (_, findings) = workspace.survey(Untracked::UnlessIgnored)?;
-    // A line may match a record in a file that was not seen, and dropping it would lose that.
-    if let Some(unread) =
-        findings.iter().find(|finding| finding.unread().is_some() && finding.waiver().is_none())
-    {
-        return Err(Error::usage(
-            format!("nothing was pruned: {}", short_line(unread)),
-            unread.help().words(None),
-        ));
-    }
     if let Some(checkout) = disk.checkout()?
         && checkout.omits_any(|path| path.ends_with(b"/") || policy.scope.contains(path))?
     {
@@ -84,11 +74,14 @@ fn prune(workspace: &Workspace) -> Result<()> {
             "nothing was pruned, as this sparse checkout leaves out files that lines may match";
         return Err(Error::usage(cause, "Run `git sparse-checkout disable` first."));
     }
-    let kept: Baseline = lines_in_use(baseline, &findings).into_iter().cloned().collect();
-    match baseline.lines().len() - kept.lines().len() {
+    let unused = workspace.prunable_lines()?.map_err(|unreadable| {
+        let cause = format!("nothing was pruned: {}", short_line(&unreadable));
+        Error::usage(cause, "An accepted record could be in that file. Repair it, and prune again.")
+    })?;
+    match unused.len() {
         0 => print(|out| writeln!(out, "Nothing to prune, so {BASELINE_NAME} is unchanged.")),
         dropped => {
-            save_baseline(disk, &kept)?;
+            save_baseline(disk, &baseline.text_without(&unused))?;
             print(|out| {
                 writeln!(out, "Dropped {}. Commit {BASELINE_NAME}.", count(dropped, "line"))
             })
@@ -96,8 +89,8 @@ fn prune(workspace: &Workspace) -> Result<()> {
     }
 }
 
-pub(super) fn save_baseline(disk: &Disk, baseline: &Baseline) -> Result<()> {
-    disk.save_settings(&disk.root.join(BASELINE_NAME), baseline.to_string().as_bytes())
+pub(super) fn save_baseline(disk: &Disk, text: &str) -> Result<()> {
+    disk.save_settings(&disk.root.join(BASELINE_NAME), text.as_bytes())
 }
 
 /// As many as fit a screen.

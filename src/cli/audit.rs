@@ -1,5 +1,6 @@
 //! `audit`: one commit, or history.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use bstr::{BString, ByteSlice};
@@ -8,10 +9,11 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::output::Reporting;
 use super::{Global, Status};
 use crate::disk::{Disk, is_at_or_below, with_slashes};
-use crate::engine::{self, Note, Part};
+use crate::engine::{self, Note, Outcome, Part};
 use crate::error::{Error, Result};
+use crate::finding::Severity;
 use crate::git::{CommitRange, Repo, Snapshot};
-use crate::policy::{Baseline, Policy};
+use crate::policy::{Baseline, Overrides, Policy};
 use crate::settings::Files;
 use crate::shell;
 
@@ -48,7 +50,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
         engine::history(&repo, &range, &snapshot, &policy, &progress_bar())?
     } else {
         let part = (!paths.is_empty()).then_some(&wanted as Part);
-        engine::audit(&snapshot, &policy, &Baseline::read(&snapshot)?, part)?
+        audit_commit(&snapshot, &policy, part, global)?
     };
     for path in &paths {
         let had_findings =
@@ -66,6 +68,28 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
     let disk = disk.filter(|_| global.config.is_none());
     outcome.notes.extend(disk.and_then(|disk| differs_on_disk(&disk, &snapshot, &policy)));
     args.reporting.finish(outcome, global)
+}
+
+/// A line is known to be unused only if every code was checked. So where `policy/unused` is
+/// wanted, `--select` and `--ignore` only narrow the report.
+fn audit_commit(
+    snapshot: &Snapshot,
+    policy: &Policy,
+    part: Option<Part>,
+    global: &Global,
+) -> Result<Outcome> {
+    let baseline = Baseline::read(snapshot)?;
+    if global.codes.is_empty() || policy.rules.unused.severity == Severity::Off {
+        return engine::audit(snapshot, policy, &baseline, part);
+    }
+    let every_code = Overrides { codes: Default::default(), ..global.overrides()? };
+    let mut outcome =
+        engine::audit(snapshot, &Policy::read(snapshot, &every_code)?, &baseline, part)?;
+    let selected = policy.rules.codes.iter().filter(|code| code.severity != Severity::Off);
+    let selected: HashSet<_> = selected.map(|code| &code.name).collect();
+    outcome.findings.retain(|finding| selected.contains(&finding.code.name));
+    outcome.waived.retain(|finding| selected.contains(&finding.code.name));
+    Ok(outcome)
 }
 
 fn range_of(repo: &Repo, args: &Args) -> Result<CommitRange> {

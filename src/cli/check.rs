@@ -6,7 +6,7 @@ use clap::builder::ArgPredicate;
 
 use super::output::Reporting;
 use super::{Global, Status, ci};
-use crate::engine::{Outcome, gate};
+use crate::engine::{Gatekeeper, Outcome};
 use crate::error::{Error, Result};
 use crate::finding::Landing;
 use crate::git::{Repo, Snapshot};
@@ -51,7 +51,7 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
         let repo = Repo::open()?;
         let ci::ChangeUnderTest { head, bases, landing } = ci::range(&repo)?;
         let head = Snapshot::of_commit(&repo.objects, head)?;
-        gate(&repo, &head, &bases, &global.overrides()?, landing)?
+        Gatekeeper::new(&repo, &global.overrides()?, landing).check(&head, &bases)?
     } else {
         global.workspace()?.check_paths(&args.paths, args.stdin_filename.as_deref())?
     };
@@ -59,12 +59,13 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
 }
 
 pub(super) fn staged(repo: &Repo, global: &Global) -> Result<Outcome> {
-    gate(repo, &repo.index()?, &repo.next_parents()?, &global.overrides()?, Landing::Commit)
+    Gatekeeper::new(repo, &global.overrides()?, Landing::Commit)
+        .check(&repo.index()?, &repo.next_parents()?)
 }
 
 pub(super) fn since(repo: &Repo, base: &str, head: &str, global: &Global) -> Result<Outcome> {
     let head = repo.resolve(head)?;
     let bases = repo.merge_bases(base, head)?;
     let head = Snapshot::of_commit(&repo.objects, head)?;
-    gate(repo, &head, &bases, &global.overrides()?, Landing::PullRequest)
+    Gatekeeper::new(repo, &global.overrides()?, Landing::PullRequest).check(&head, &bases)
 }

@@ -3,6 +3,8 @@
 use super::Global;
 use super::accept::{list, save_baseline};
 use super::output::print;
+use bstr::ByteSlice;
+
 use crate::disk::Disk;
 use crate::engine::{Judged, audit};
 use crate::error::Result;
@@ -14,9 +16,8 @@ use crate::settings::CONFIG_NAME;
 
 const TEMPLATE: &str = r#"# The settings of driftgate. `driftgate rules` lists the codes.
 
-# Files to leave unchecked, and files of no known kind to check as text.
+# Files to leave unchecked.
 # exclude = ["vendor/**"]
-# include = ["*.trace"]
 
 # [severity]
 # "dos/advisory" = "error"
@@ -42,6 +43,7 @@ pub(super) fn run(global: &Global) -> Result<()> {
         let name = crate::escape::path(&disk.path_of(&location));
         print(|out| writeln!(out, "Wrote {name}."))?;
     }
+    merge_baseline_by_union(&disk)?;
     let (policy, baseline) = (global.policy(&disk)?, Baseline::read(&disk)?);
     let objects = &repo.objects;
     let head = repo
@@ -51,17 +53,17 @@ pub(super) fn run(global: &Global) -> Result<()> {
 
     let is_history = |finding: &&Judged| finding.code.accepted_by == AcceptedBy::Init;
     let (accepted, others): (Vec<_>, Vec<_>) = findings.iter().partition(is_history);
-    save_baseline(&disk, &baseline.with(accepted.iter().map(|judged| judged.finding())))?;
+    save_baseline(&disk, &baseline.text_with(accepted.iter().map(|judged| judged.finding())))?;
     print(|out| {
         writeln!(
             out,
-            "Accepted {} of retired fields in {BASELINE_NAME}.",
+            "Accepted {} as history in {BASELINE_NAME}.",
             count(accepted.len(), "finding")
         )?;
         if !others.is_empty() {
             writeln!(
                 out,
-                "\n{} left, to mend or to `driftgate accept`:",
+                "\n{} left, to fix or to `driftgate accept`:",
                 count(others.len(), "finding")
             )?;
             list(out, &others)?;
@@ -72,4 +74,23 @@ pub(super) fn run(global: &Global) -> Result<()> {
             "Commit driftgate's files, then run `driftgate install` or use your hook manager."
         )
     })
+}
+
+/// Makes Git keep the lines that each of two branches adds to the baseline, with no conflict.
+fn merge_baseline_by_union(disk: &Disk) -> Result<()> {
+    let location = disk.root.join(".gitattributes");
+    let mut text = disk.read_settings(&location)?.unwrap_or_default();
+    let is_for_baseline = |line: &[u8]| {
+        let pattern = line.fields().next().unwrap_or_default();
+        pattern.trim_start_with(|sign| sign == '/') == BASELINE_NAME.as_bytes()
+            && line.contains_str("merge")
+    };
+    if text.lines().any(is_for_baseline) {
+        return Ok(());
+    }
+    let line_end = if text.contains_str("\r\n") { "\r\n" } else { "\n" };
+    let separator = if text.is_empty() || text.ends_with(b"\n") { "" } else { line_end };
+    text.extend(format!("{separator}/{BASELINE_NAME} merge=union{line_end}").bytes());
+    disk.save_settings(&location, &text)?;
+    print(|out| writeln!(out, "Added {BASELINE_NAME} to .gitattributes, so that its lines merge."))
 }

@@ -4,13 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use bstr::BString;
 
-use super::judge::baseline::{are_at_listed_paths, lines_in_use, waive_all};
+use super::judge::baseline::Accepted;
 use super::judge::{Judge, Judged};
 use super::outcome::{Mode, Note, Outcome};
 use super::pins::{Breach, verify_blobs};
 use super::scan::{FileScan, Scanned};
+use super::unused_lines::{as_findings, unused_lines};
 use crate::error::Result;
-use crate::finding::{Finding, concat};
+use crate::finding::{Finding, Severity, concat};
 use crate::git::{ObjectId, Objects, Snapshot};
 use crate::policy::config::Allow;
 use crate::policy::{BASELINE_NAME, Baseline, Policy};
@@ -32,8 +33,9 @@ pub fn audit(
     let files = scanned.iter().filter(|file| !file.is_skipped).count();
     let skipped = listing.skipped + scanned.len() - files;
     let mut findings = listing.judge(all_findings(scanned));
+    let accepted = Accepted { baseline, files: snapshot };
     let mut notes = Vec::new();
-    if part.is_some() && !are_at_listed_paths(baseline, &findings) {
+    if part.is_some() && !accepted.are_at_listed_paths(&findings) {
         findings = survey(snapshot, policy)?;
     }
     // A waiver is known to be unused only if every file was read and every code is reported.
@@ -43,17 +45,24 @@ pub fn audit(
             message: unused.why.clone(),
             citation: Some(unused.origin.cite("no effect")),
         }));
-        notes.extend(unused_lines(baseline, &findings));
+        notes.extend(rules_with_no_file(policy, &listing));
+        let checked = listing.files.iter().map(|(path, _)| path.as_slice());
+        let unused = unused_lines(accepted, policy, &findings, checked)?;
+        if policy.rules.unused.severity == Severity::Off {
+            notes.extend(note_on_unused_lines(unused.len()));
+        } else if !unused.is_empty() {
+            findings.extend(as_findings(baseline, policy, &unused));
+            findings.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
+        }
     }
-    waive_all(baseline, &mut findings);
+    accepted.waive_all(&mut findings);
     findings.retain(|finding| wanted(&finding.path));
     Ok(Outcome { notes, skipped, ..Outcome::new(Mode::Audit, findings, files) })
 }
 
 /// Every finding of the snapshot, with all waivers but the baseline's.
 pub(super) fn survey(snapshot: &Snapshot, policy: &Policy) -> Result<Vec<Judged>> {
-    let listing = Listing::of(snapshot, policy, &|_| true)?;
-    Ok(listing.judge(listing.scan(|path| policy.rules.for_file(path))?))
+    Listing::of(snapshot, policy, &|_| true)?.judged()
 }
 
 /// The wanted files of a snapshot that are in scope, and the wanted pins that do not hold.
@@ -68,10 +77,18 @@ pub(super) struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     pub fn of(snapshot: &Snapshot<'a>, policy: &'a Policy, wanted: Part) -> Result<Self> {
-        let objects = snapshot.objects;
+        Self::of_files(snapshot.objects, policy, snapshot.files(wanted)?, wanted)
+    }
+
+    /// `files` are all the wanted files of a snapshot.
+    pub fn of_files(
+        objects: &'a Objects,
+        policy: &'a Policy,
+        mut files: Vec<(BString, ObjectId)>,
+        wanted: Part,
+    ) -> Result<Self> {
         // A pin protects its file whether that is in scope or not.
         let is_pinned = |path: &[u8]| policy.pin_of(path).is_some();
-        let mut files = snapshot.files(wanted)?;
         let mut skipped = 0;
         files.retain(|(path, _)| {
             let is_in_scope = policy.scope.contains(path);
@@ -91,6 +108,10 @@ impl<'a> Listing<'a> {
 
         files.retain(|(path, _)| !is_pinned(path) || policy.scope.contains(path));
         Ok(Self { objects, policy, files, skipped, breaches })
+    }
+
+    pub fn judged(&self) -> Result<Vec<Judged>> {
+        Ok(self.judge(self.scan(|path| self.policy.rules.for_file(path))?))
     }
 
     fn judge(&self, findings: Vec<Finding>) -> Vec<Judged> {
@@ -119,8 +140,26 @@ fn all_findings(scanned: Vec<Scanned>) -> Vec<Finding> {
     concat(scanned.into_iter().map(|file| file.findings).collect())
 }
 
-fn unused_lines(baseline: &Baseline, findings: &[Judged]) -> Option<Note> {
-    let lines = match baseline.lines().len() - lines_in_use(baseline, findings).len() {
+/// A misspelled folder in a rule's `paths` would turn the rule off unseen.
+fn rules_with_no_file(policy: &Policy, listing: &Listing) -> Vec<Note> {
+    let mut files = Vec::from_iter(listing.files.iter().map(|(path, _)| path.as_slice()));
+    files.sort();
+    let mut notes = Vec::new();
+    for info in policy.rules.rules.iter().map(|rule| rule.info()) {
+        let Some(paths) = &info.paths else { continue };
+        for (pattern, origin) in paths.unmatched(&files) {
+            let message = format!(
+                "`{pattern}` in the `paths` of `{}` matches no file that is checked",
+                info.id
+            );
+            notes.push(Note { message, citation: Some(origin.cite("matches nothing")) });
+        }
+    }
+    notes
+}
+
+fn note_on_unused_lines(count: usize) -> Option<Note> {
+    let lines = match count {
         0 => return None,
         1 => format!("1 line of {BASELINE_NAME} matches"),
         unused => format!("{unused} lines of {BASELINE_NAME} match"),

@@ -19,13 +19,14 @@ mod outcome;
 mod pins;
 mod push;
 mod scan;
+mod unused_lines;
 mod workspace;
 
 pub use self::audit::{Part, audit};
 pub use self::files::{check_buffer, walk_scope};
-pub use self::gate::gate;
+pub use self::gate::Gatekeeper;
 pub use self::history::history;
-pub use self::judge::baseline::lines_in_use;
+
 pub use self::judge::{Judged, Waiver};
 pub use self::outcome::{Mode, Note, Outcome};
 pub use self::pins::{checksum_to_pin, require_storable};

@@ -76,6 +76,11 @@ impl Outcome {
         help.words(if let Mode::Change(landing) = self.mode { Some(landing) } else { None })
     }
 
+    /// A waived finding that history has left behind counts as gone, and not here.
+    pub fn count_waived(&self) -> usize {
+        self.waived.iter().filter(|finding| finding.is_live()).count()
+    }
+
     /// Findings that history has left behind do not count.
     pub fn count(&self, severity: Severity) -> usize {
         self.findings

@@ -14,7 +14,7 @@ use std::collections::{HashMap, HashSet};
 use gix_object::Kind;
 
 use super::counts::take_one;
-use super::gate::gate;
+use super::gate::Gatekeeper;
 use super::outcome::{Mode, Outcome};
 use crate::digest::Digest;
 use crate::error::Result;
@@ -53,7 +53,9 @@ pub fn check_push(
                 commits.push((commit, old));
                 continue;
             }
-            ((Kind::Tree, tree), _) => push.gate(&Snapshot::of_tree(&repo.objects, tree), &[])?,
+            ((Kind::Tree, tree), _) => {
+                push.gatekeeper.check(&Snapshot::of_tree(&repo.objects, tree), &[])?
+            }
             // A tag of a blob gives it no file name, so no rule applies.
             _ => continue,
         };
@@ -79,6 +81,7 @@ type PushedCommit = (ObjectId, Option<ObjectId>);
 struct Push<'a> {
     repo: &'a Repo,
     overrides: &'a Overrides,
+    gatekeeper: Gatekeeper<'a>,
     graph: Graph<'a>,
     /// Every commit that a branch or tag of the remote reaches.
     remote_commits: Frontier,
@@ -108,6 +111,7 @@ impl<'a> Push<'a> {
         Ok(Self {
             repo,
             overrides,
+            gatekeeper: Gatekeeper::new(repo, overrides, Landing::Push),
             graph,
             remote_commits: Frontier::of(remote_commits),
             trusted_commits: Frontier::of(trusted_commits),
@@ -230,12 +234,8 @@ impl<'a> Push<'a> {
         Ok(!changes.iter().any(|change| policy.depends_on(&change.path)))
     }
 
-    fn compare(&self, commit: ObjectId, bases: &[ObjectId]) -> Result<Outcome> {
-        self.gate(&Snapshot::of_commit(&self.repo.objects, commit)?, bases)
-    }
-
-    fn gate(&self, head: &Snapshot, bases: &[ObjectId]) -> Result<Outcome> {
-        gate(self.repo, head, bases, self.overrides, Landing::Push)
+    fn compare(&mut self, commit: ObjectId, bases: &[ObjectId]) -> Result<Outcome> {
+        self.gatekeeper.check(&Snapshot::of_commit(&self.repo.objects, commit)?, bases)
     }
 
     fn record(&mut self, outcome: Outcome) {

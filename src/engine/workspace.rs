@@ -4,18 +4,20 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use bstr::BString;
+use bstr::{BString, ByteSlice};
 
 use super::files::{CheckedFile, check_buffer, scan_targets, scan_unsaved, verify_pins};
-use super::judge::baseline::{are_at_listed_paths, is_listed, waive_all};
+use super::judge::baseline::Accepted;
 use super::judge::{Judge, Judged};
 use super::outcome::{Mode, Outcome};
 use super::pins::Breach;
+use super::unused_lines::unused_lines;
 use crate::disk::{Disk, Target, Untracked};
 use crate::error::{Error, Result};
 use crate::finding::concat;
 use crate::input::{Bytes, Content};
 use crate::policy::{Baseline, Policy};
+use crate::settings::Files;
 
 const STANDARD_INPUT: &[u8] = b"<stdin>";
 
@@ -24,7 +26,7 @@ pub struct Workspace {
     pub disk: Disk,
     pub policy: Policy,
     pub baseline: Baseline,
-    /// The findings on disk that the baseline lists. Judged them reads every file, so that waits
+    /// The findings on disk that the baseline lists. Finding them reads every file, so that waits
     /// until a checked record is not where its line says.
     listed: OnceLock<Result<Vec<Judged>>>,
 }
@@ -58,7 +60,7 @@ impl Workspace {
         let skipped = count_skipped(&scanned);
         let (paths, mut findings) = self.judge(scanned, &breaches);
         if targets.iter().any(|target| target.holds(b"")) {
-            waive_all(&self.baseline, &mut findings);
+            self.accepted().waive_all(&mut findings);
         } else {
             findings = self.waive_part(findings, &paths)?;
         }
@@ -70,7 +72,7 @@ impl Workspace {
         let (scanned, breaches) = self.read(&[self.disk.folder(b"")], Untracked::Skipped)?;
         let skipped = count_skipped(&scanned);
         let (paths, mut findings) = self.judge(scanned, &breaches);
-        waive_all(&self.baseline, &mut findings);
+        self.accepted().waive_all(&mut findings);
         Ok(Outcome { skipped, ..Outcome::new(Mode::Files, findings, paths.len()) })
     }
 
@@ -82,8 +84,36 @@ impl Workspace {
         Ok(findings)
     }
 
+    /// The indexes of the baseline's lines that can be dropped with no loss. If a file cannot be
+    /// read, any accepted record may have moved into it, so this gives that file's finding.
+    pub fn prunable_lines(&self) -> Result<Result<Vec<usize>, Judged>> {
+        let (paths, mut findings) = self.survey(Untracked::UnlessIgnored)?;
+        let checked = paths.iter().map(|path| path.as_slice());
+        let mut unused = unused_lines(self.accepted(), &self.policy, &findings, checked)?;
+        self.accepted().waive_all(&mut findings);
+        let unreadable = &self.policy.rules.unreadable.name;
+        findings.retain(|finding| finding.code.name == *unreadable && finding.waiver().is_none());
+        if let Some(finding) = findings.into_iter().next() {
+            return Ok(Err(finding));
+        }
+        // The markers of a merge conflict can change a record and still parse.
+        let path_of = |index: &usize| self.baseline.path_of(&self.baseline.lines()[*index]);
+        let mut conflicted: HashSet<_> = unused.iter().map(path_of).collect();
+        conflicted.retain(|path| {
+            self.disk
+                .read(path.as_bytes())
+                .is_ok_and(|text| text.is_some_and(|text| has_conflict(&text)))
+        });
+        unused.retain(|index| !conflicted.contains(path_of(index)));
+        Ok(Ok(unused))
+    }
+
+    fn accepted(&self) -> Accepted<'_> {
+        Accepted { baseline: &self.baseline, files: &self.disk }
+    }
+
     /// Every file in scope, and their findings with all waivers but the baseline's.
-    pub fn survey(&self, untracked: Untracked) -> Result<(Vec<BString>, Vec<Judged>)> {
+    fn survey(&self, untracked: Untracked) -> Result<(Vec<BString>, Vec<Judged>)> {
         let (scanned, breaches) = self.read(&[self.disk.folder(b"")], untracked)?;
         Ok(self.judge(scanned, &breaches))
     }
@@ -105,15 +135,15 @@ impl Workspace {
 
     /// Gives the findings of the files at `paths` the waivers that a check of everything would.
     fn waive_part(&self, mut findings: Vec<Judged>, paths: &[BString]) -> Result<Vec<Judged>> {
-        if are_at_listed_paths(&self.baseline, &findings) {
-            waive_all(&self.baseline, &mut findings);
+        if self.accepted().are_at_listed_paths(&findings) {
+            self.accepted().waive_all(&mut findings);
             return Ok(findings);
         }
         let paths: HashSet<&[u8]> = paths.iter().map(|path| path.as_slice()).collect();
         let elsewhere = self.listed()?.iter().filter(|finding| !paths.contains(&*finding.path));
         findings.extend(elsewhere.cloned());
         findings.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
-        waive_all(&self.baseline, &mut findings);
+        self.accepted().waive_all(&mut findings);
         findings.retain(|finding| paths.contains(&*finding.path) || !finding.can_be_accepted());
         Ok(findings)
     }
@@ -121,7 +151,7 @@ impl Workspace {
     fn listed(&self) -> Result<&[Judged]> {
         let survey = || {
             let (_, mut findings) = self.survey(Untracked::UnlessIgnored)?;
-            findings.retain(|finding| is_listed(&self.baseline, finding));
+            findings.retain(|finding| self.accepted().lists(finding));
             Ok(findings)
         };
         self.listed.get_or_init(survey).as_deref().map_err(Clone::clone)
@@ -130,4 +160,9 @@ impl Workspace {
 
 fn count_skipped(scanned: &[CheckedFile]) -> usize {
     scanned.iter().filter(|(_, file)| file.is_skipped).count()
+}
+
+fn has_conflict(text: &[u8]) -> bool {
+    let has_marker = |marker: &str| text.lines().any(|line| line.starts_with(marker.as_bytes()));
+    has_marker("<<<<<<< ") && has_marker(">>>>>>> ")
 }

@@ -40,6 +40,8 @@ pub struct Details {
     pub correction: Option<String>,
     /// The digest of the `stripped` finding that this record would give without its field.
     pub digest_if_stripped: Option<Digest>,
+    /// The digest that version 1 of the baseline gave it, where that is another one.
+    pub version_1_digest: Option<Digest>,
     pub surroundings: Option<Surroundings>,
     /// Present if the violation says that a file could not be read at all.
     pub unread: Option<UnreadContent>,
@@ -93,6 +95,15 @@ impl Violation {
     pub fn digest(&self) -> Digest {
         let (Identity::Record(digest) | Identity::Counted(digest)) = self.identity;
         digest
+    }
+
+    pub fn version_1_digest(&self) -> Option<Digest> {
+        self.details()?.version_1_digest
+    }
+
+    /// Each digest under which a baseline may list it.
+    pub fn digests(&self) -> impl Iterator<Item = Digest> {
+        [self.digest()].into_iter().chain(self.version_1_digest())
     }
 
     pub fn details(&self) -> Option<&Details> {

@@ -78,7 +78,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         errors: outcome.count(Severity::Error),
         warnings: outcome.count(Severity::Warning),
         existing: outcome.existing,
-        waived: outcome.waived.len(),
+        waived: outcome.count_waived(),
     };
     let notes = outcome.notes.iter().map(summary::note).collect();
     escape::write_json(

@@ -55,7 +55,7 @@ pub(super) fn line(outcome: &Outcome) -> String {
         Mode::History { .. } => {
             parts.push(format!(
                 "{} gone",
-                outcome.findings.iter().filter(|finding| !finding.is_live()).count()
+                all_findings(outcome).filter(|finding| !finding.is_live()).count()
             ));
         }
         Mode::Files | Mode::Audit => {}
@@ -64,7 +64,7 @@ pub(super) fn line(outcome: &Outcome) -> String {
         0 => String::new(),
         number => format!(" and skipped {number}"),
     };
-    format!("Checked {checked}{skipped}: {}, {} waived.", parts.join(", "), outcome.waived.len())
+    format!("Checked {checked}{skipped}: {}, {} waived.", parts.join(", "), outcome.count_waived())
 }
 
 pub(super) struct Table {

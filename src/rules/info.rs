@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use crate::error::Result;
 use crate::input::file_name;
-use crate::settings::{Day, Origin, Patterns, SettingsFile, Text};
+use crate::settings::{Day, Origin, Patterns, SettingsFile, Text, fixed_start};
 
 #[derive(Debug, Default)]
 pub struct RuleInfo {
@@ -46,6 +46,21 @@ impl Paths {
         }
         let written = patterns.iter().map(|pattern| pattern.get_ref().clone()).collect();
         Ok(Some(Self { written, origin, patterns: Patterns::new(file, patterns)? }))
+    }
+
+    /// The patterns that match none of the sorted paths, each with where it is written.
+    pub fn unmatched(&self, paths: &[&[u8]]) -> Vec<(&str, &Origin)> {
+        let matches_any = |position: usize| {
+            let start = fixed_start(&self.written[position]);
+            let start = start.as_bytes();
+            let from_start = &paths[paths.partition_point(|path| *path < start)..];
+            let mut below = from_start.iter().take_while(|path| path.starts_with(start));
+            below.any(|path| self.patterns.matching(path).contains(&position))
+        };
+        let unmatched = (0..self.written.len()).filter(|position| !matches_any(*position));
+        unmatched
+            .map(|position| (&*self.written[position], self.patterns.origin(position)))
+            .collect()
     }
 }
 

@@ -90,6 +90,7 @@ impl RuleSet {
             frozen_changed: registry.code("frozen", "changed", &[])?,
             loosened: registry.code("policy", "loosened", &[])?,
             ignored: registry.code("policy", "ignored", &[])?,
+            unused: registry.code("policy", "unused", &[])?,
             unreadable: registry.code("input", "unreadable", &[])?,
             codes: registry.codes,
             selections: Selections::new(&rules),

@@ -55,6 +55,7 @@ pub struct RuleSet {
     pub unreadable: Arc<Code>,
     example: Arc<Code>,
     pub ignored: Arc<Code>,
+    pub unused: Arc<Code>,
     /// The files that rules read their fields and tokens from.
     pub sources: HashSet<BString>,
     pub unused_settings: Vec<UnusedSetting>,

@@ -98,7 +98,9 @@ impl<'a> Registry<'a> {
                 .fold(wording.to_owned(), |wording, (name, text)| wording.replace(name, text))
         };
         let name = format!("{id}/{check}");
-        let configured = self.severities.get(name.as_str()).or_else(|| self.severities.get(id));
+        // A code that is off by default is turned on only by its full name.
+        let by_rule = || self.severities.get(id).filter(|_| template.severity != Severity::Off);
+        let configured = self.severities.get(name.as_str()).or_else(by_rule);
         let severity = match standing {
             Standing::InForce => configured.copied().unwrap_or(template.severity),
             Standing::InGracePeriod => configured.copied().unwrap_or(Severity::Warning),

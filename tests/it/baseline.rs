@@ -1,7 +1,8 @@
 //! The baseline, `accept` and `init`.
 
 use crate::support::{
-    CONFIG, EMITTED, Repo, STRIPPED, UNKNOWN, UNREADABLE, column, fresh, old, project,
+    CONFIG, EMITTED, FIELD, Repo, STRIPPED, UNKNOWN, UNREADABLE, WRITTEN, column, fresh, old,
+    project,
 };
 
 const BASELINE: &str = "driftgate.baseline";
@@ -79,7 +80,9 @@ fn a_record_cannot_return_beside_the_one_that_moved() {
 #[test]
 fn prune_drops_only_what_it_has_seen_to_be_gone() {
     let repo = adopted();
-    repo.write("log.jsonl", old(2)).write("new.json", old(3)).write("cut.jsonl.gz", "x");
+    repo.write("log.jsonl", old(2))
+        .write("new.json", old(3))
+        .write("cut.jsonl.gz", b"\x1f\x8b\x08");
     repo.refuses("accept --prune", "cut.jsonl.gz");
     assert!(repo.run("accept cut.jsonl.gz").succeeds().stdout.contains(UNREADABLE));
     repo.sh("rm cut.jsonl.gz && git update-index --skip-worktree m.json").succeeds();
@@ -92,17 +95,128 @@ fn prune_drops_only_what_it_has_seen_to_be_gone() {
 }
 
 #[test]
-fn two_branches_that_each_accept_something_merge() {
+fn prune_keeps_the_lines_of_what_it_could_not_check() {
     let repo = Repo::new();
-    repo.write("a.jsonl", (0..200).map(old).collect::<String>()).run("accept").succeeds();
+    repo.write("a.json", old(1)).write("b.yaml", format!("goal: 2\n{FIELD}: 1\n"));
+    repo.write("c.json", old(3)).write("d.json", "{\"reason\": \"RELAY_SLEPT\"}");
+    repo.run("accept").succeeds();
+    let whole = repo.read(BASELINE);
+    let conflict = |ours: &str| format!("<<<<<<< ours\n{ours}=======\n>>>>>>> theirs\n");
+    repo.write("a.json", conflict(&old(1))).refuses("accept --prune", "a.json");
+
+    repo.write("a.json", old(1)).write("b.yaml", conflict("goal: 3\n"));
+    repo.write(CONFIG, "exclude = [\"c.json\"]\n[severity]\nrelay = \"off\"\n");
+    repo.run("accept --prune").succeeds();
+    assert_eq!(repo.read(BASELINE), whole);
+}
+
+#[test]
+fn the_accepts_of_two_branches_merge_and_both_count() {
+    let repo = Repo::new();
+    let log: String = (0..9).map(fresh).collect();
+    repo.write(".gitattributes", "*.png binary").write("a.jsonl", &log).commit();
+    repo.run("init").succeeds();
     let fork = repo.commit();
-    for (branch, number) in [("one", 1000), ("other", 1001)] {
+    for (branch, log) in [("one", old(1) + &log), ("other", log.clone() + &old(1))] {
         repo.git(&format!("checkout -qb {branch} {fork}"));
-        repo.write(format!("{branch}.json"), old(number)).run("accept").succeeds();
+        repo.write("a.jsonl", log).run("accept").succeeds();
         repo.commit();
     }
     repo.git("merge -q --no-edit one");
+    assert_eq!(repo.run("audit --format json").succeeds().json()["summary"]["waived"], 2);
+    assert_eq!(repo.read(".gitattributes"), "*.png binary\n/driftgate.baseline merge=union\n");
+}
+
+fn write_to(name: &str) -> String {
+    format!("{name}[\"{FIELD}\"] = 1\n")
+}
+
+#[test]
+fn the_line_of_a_removed_write_pays_for_none_in_another_file() {
+    let repo = Repo::new();
+    repo.write("a.py", write_to("row")).run("accept").succeeds();
+    repo.commit();
+    repo.write("a.py", "").commit();
+    repo.write("b.py", write_to("row")).stage().expect("check --staged", &[WRITTEN]);
+    repo.write("b.py", write_to("bill")).expect("check", &[WRITTEN]);
+    repo.write("b.py", "").write("a.py", write_to("bill")).stage().expect("check --staged", &[]);
+}
+
+#[test]
+fn an_accepted_write_may_move_and_is_not_blamed_for_another() {
+    let repo = Repo::new();
+    repo.write("a.py", write_to("row")).run("accept").succeeds();
+    repo.commit();
+    repo.write("a.py", write_to("bill") + &write_to("row"));
+    assert_eq!(repo.expect("check a.py", &[WRITTEN])[0]["line"], 1);
+    for step in [
+        "git checkout a.py && cp a.py b.py && : > a.py",
+        "rm a.py && sed -i.old s/row/r/ b.py && rm *.old",
+    ] {
+        repo.sh(step).succeeds();
+        every_mode_reports(&repo, &[]);
+    }
+}
+
+#[test]
+fn a_pinned_or_allowed_record_keeps_its_line_from_a_copy() {
+    let allow = format!("[[allow]]\npath = \"*.json\"\ncode = \"{EMITTED}\"\nreason = \"Old.\"\n");
+    for waive in
+        ["driftgate freeze m.json --reason old".to_owned(), format!("echo '{allow}' > {CONFIG}")]
+    {
+        let repo = adopted();
+        repo.sh(&waive).succeeds();
+        repo.commit();
+        every_mode_reports(repo.write("copy.jsonl", old(1)), &["copy.jsonl"]);
+    }
+}
+
+#[test]
+fn a_backup_is_called_a_copy_and_the_moved_record_is_not_blamed() {
+    let repo = adopted();
+    repo.git("mv m.json turn.json");
+    repo.write("backup/m.json", old(1)).stage();
+    for command in ["check", "check --staged"] {
+        let copy = &repo.expect(command, &[EMITTED])[0];
+        assert_eq!(copy["path"], "backup/m.json");
+        assert!(copy["message"].as_str().unwrap().ends_with("accepted record at turn.json:1)"));
+        assert!(copy["help"].as_str().unwrap().contains("`git rm --cached`"));
+    }
+    repo.sh("git rm -q --cached backup/m.json && echo backup > .gitignore").succeeds();
+    every_mode_reports(&repo, &[]);
+}
+
+#[test]
+fn unused_lines_can_fail_an_audit() {
+    let repo = adopted();
+    repo.write("m.json", fresh(7))
+        .write(CONFIG, "[severity]\n\"policy/unused\" = \"error\"\n")
+        .commit();
+    for command in ["audit", "audit --select policy/unused"] {
+        assert_eq!(repo.expect(command, &["policy/unused"])[0]["path"], BASELINE);
+    }
+    repo.run("accept --prune").succeeds();
+    repo.commit();
     repo.expect("audit", &[]);
+}
+
+#[test]
+fn the_totals_of_history_agree() {
+    let repo = adopted();
+    repo.write("m.json", fresh(7)).commit();
+    let report = repo.run("audit --history").succeeds().stdout;
+    let row = report.lines().find(|line| line.starts_with(EMITTED)).unwrap();
+    assert_eq!(Vec::from_iter(row.split_whitespace().skip(1)), ["0", "2", "0", "0", "1"]);
+    assert!(report.ends_with("1 gone, 2 waived.\n"), "{report}");
+}
+
+#[test]
+fn audit_notes_a_pattern_that_matches_no_file() {
+    let repo = Repo::new();
+    let rule = "[[retired]]\nid = \"a\"\nfield = \"a\"\nhelp = \"No.\"\npaths = [\"api\", \"wbe/*.json\"]\n";
+    repo.write(CONFIG, rule).write("api/a.json", "{}").write("web/a.json", "{}").commit();
+    let notes = repo.run("audit --format json").succeeds().json()["notes"].to_string();
+    assert!(notes.contains("`wbe/*.json`") && !notes.contains("`api`"), "{notes}");
 }
 
 #[test]
@@ -118,14 +232,16 @@ fn a_damaged_baseline_is_refused_and_can_be_mended() {
     repo.write(BASELINE, whole).stage().expect("check --staged", &[]);
 }
 
-/// Each digest in the stored file must stay as it is for as long as the format is version 1.
 #[test]
-fn the_digests_of_version_1_never_change() {
+fn accept_keeps_every_line_of_version_1() {
     let repo = Repo::new();
     repo.copy_in(&project("fixtures/stored/baseline-1")).expect("check", &[]);
     let stored = repo.read(BASELINE);
-    repo.sh("rm driftgate.baseline && driftgate accept").succeeds();
-    assert_eq!(repo.read(BASELINE), stored);
+    repo.write("new.json", old(77)).sh("driftgate accept && driftgate accept --prune").succeeds();
+    let written = repo.read(BASELINE);
+    assert!(stored.lines().skip(1).all(|line| written.contains(line)), "{written}");
+    assert_eq!(written.lines().count(), stored.lines().count() + 1);
+    repo.expect("check", &[]);
 }
 
 #[test]

@@ -63,8 +63,8 @@ fn a_witness_is_as_new_as_its_envelope() {
 #[test]
 fn a_file_that_moves_into_scope_is_new() {
     let repo = Repo::new();
-    repo.write("a.dat", old(1)).commit();
-    repo.git("mv a.dat a.json");
+    repo.write("a.png", old(1)).commit();
+    repo.git("mv a.png a.json");
     repo.expect("check --staged", &[EMITTED]);
 }
 

@@ -153,7 +153,7 @@ fn rules_and_audit_say_what_is_in_force_and_what_has_no_effect() {
     insta::assert_snapshot!(repo.run("rules").stdout);
     assert!(repo.run("explain uid").stdout.contains("What to do: Emit id."));
     assert!(repo.run("explain until").stdout.contains("waives through that day"));
-    repo.commit();
+    repo.write("api/a.json", "{}").commit();
     let notes = || repo.run("audit --format json").json()["notes"].as_array().unwrap().clone();
     assert_eq!(notes().len(), 3);
     repo.write("api.yaml", "");

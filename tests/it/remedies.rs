@@ -198,7 +198,13 @@ fn remedies() -> Vec<Remedy> {
         ),
         edit(UNREADABLE, &put("a.json", &format!("{{{FIELD}")), "Repair", &put("a.json", "{}")),
         accept(UNREADABLE, &put("a.json", &format!("{{{FIELD}"))),
-        staged(UNREADABLE, &put("a.json.gz", "cut"), "under `exclude`", exclude, CONFIG),
+        staged(
+            UNREADABLE,
+            r"printf '\037\213\010' > a.json.gz",
+            "under `exclude`",
+            exclude,
+            CONFIG,
+        ),
     ]
 }
 

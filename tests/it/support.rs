@@ -192,10 +192,14 @@ impl Repo {
         )
     }
 
-    /// Every code that `driftgate rules` lists.
+    /// Every code that `driftgate rules` lists as on.
     pub fn codes(&self) -> Vec<String> {
         let listed = self.run("rules").succeeds().stdout;
-        let codes = listed.lines().filter_map(|line| line.split_once("  ")).map(|(code, _)| code);
+        let codes = listed
+            .lines()
+            .filter(|line| !line.ends_with("  off"))
+            .filter_map(|line| line.split_once("  "))
+            .map(|(code, _)| code);
         codes.filter(|code| !code.is_empty()).map(String::from).collect()
     }
 

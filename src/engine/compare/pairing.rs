@@ -75,9 +75,12 @@ pub fn pair(after: &Side, before: &Side) -> Vec<Option<usize>> {
                 free.entry(key).or_default().push(position);
             }
         }
-        for (position, partner) in
-            partners.iter_mut().enumerate().filter(|(_, partner)| partner.is_none())
-        {
+        let mut waiting =
+            Vec::from_iter((0..partners.len()).filter(|position| partners[*position].is_none()));
+        // Of a moved record and its backup, the one with the shorter path is the record.
+        waiting.sort_by_key(|position| after.findings[*position].path.len());
+        for position in waiting {
+            let partner = &mut partners[position];
             let wants_allowed =
                 after.is_allowed[position] && !matches!(within, Within::AnyFileNotAllowed);
             *partner = key(&after.findings[position], wants_allowed)

@@ -7,7 +7,7 @@ use super::{Base, Gate};
 use crate::digest::{combine, digest_bytes};
 use crate::engine::audit::survey;
 use crate::engine::compare::new_against_all;
-use crate::engine::judge::baseline::waive_new;
+use crate::engine::judge::baseline::{Accepted, Reach};
 use crate::engine::judge::{Judge, Judged, Waiver};
 use crate::engine::pins::Breach;
 use crate::error::{ErrorKind, Result};
@@ -49,7 +49,11 @@ impl Gate<'_> {
                 Err(error) if error.kind() == ErrorKind::Config => Baseline::default(),
                 read => read?,
             };
-            waive_new(&baseline, &mut strict, || survey(self.head, earlier))?;
+            Accepted { baseline: &baseline, files: self.head }.waive_new(
+                &mut strict,
+                Reach::OneChange,
+                |_| survey(self.head, earlier),
+            )?;
         }
         let shown = shown.iter().filter(|finding| finding.waiver().is_none());
         let shown: HashMap<_, _> =

@@ -1,55 +1,65 @@
 //! The hooks and the pull-request gate: the new findings of a head against its bases.
 //!
-//! `pins` works out which pins the change must keep. `loosened` checks the change again under the
+//! `accepted` applies the baseline. `pins` works out which pins the change must keep. `loosened` checks the change again under the
 //! base's settings, to show what it hides with its own.
 
+mod accepted;
 mod loosened;
 mod pins;
 
 use std::collections::HashSet;
 
-use super::audit::survey;
+use self::accepted::Surveyed;
 use super::compare::{BaseChanges, CleanBlobs, Comparer, skipped_paths};
-use super::judge::baseline::waive_new;
 use super::judge::{Judge, Judged};
 use super::outcome::{Mode, Outcome};
 use super::pins::Breach;
 use crate::error::Result;
 use crate::finding::Landing;
 use crate::git::{Change, ObjectId, Repo, Snapshot};
-use crate::policy::{BASELINE_NAME, Baseline, Overrides, Policy};
+use crate::policy::{BASELINE_NAME, Overrides, Policy};
 use crate::rules::vocabulary::Vocabulary;
 
-/// With no base, everything is new.
-pub fn gate(
-    repo: &Repo,
-    head: &Snapshot,
-    bases: &[ObjectId],
-    overrides: &Overrides,
+/// Checks changes of one kind in one repository.
+pub struct Gatekeeper<'a> {
+    repo: &'a Repo,
+    overrides: &'a Overrides,
     landing: Landing,
-) -> Result<Outcome> {
-    let policy = Policy::read(head, overrides)?;
-    let compared = bases.iter().map(|base| Base::new(head, &policy, *base, overrides));
-    let mut compared = compared.collect::<Result<Vec<_>>>()?;
-    if bases.is_empty() {
-        let snapshot = Snapshot::empty(head.objects);
-        compared.push(Base {
-            commit: None,
-            changes: head.changes_since(&snapshot, |_| true)?,
-            snapshot,
-            policy: None,
-        });
+    surveyed: Option<Surveyed>,
+}
+
+impl<'a> Gatekeeper<'a> {
+    pub fn new(repo: &'a Repo, overrides: &'a Overrides, landing: Landing) -> Self {
+        Self { repo, overrides, landing, surveyed: None }
     }
-    let gate = Gate { repo, overrides, head, policy: &policy, bases: compared };
-    let breaches = gate.broken_pins()?;
-    let Verdict { mut findings, files, skipped, existing } = gate.verdict(&policy, &breaches)?;
-    // A large baseline takes longer to read than a clean commit takes to check.
-    if !findings.is_empty() || gate.changes_baseline() {
-        waive_new(&Baseline::read(head)?, &mut findings, || survey(head, &policy))?;
+
+    /// With no base, everything is new.
+    pub fn check(&mut self, head: &Snapshot, bases: &[ObjectId]) -> Result<Outcome> {
+        let Self { repo, overrides, landing, .. } = *self;
+        let policy = Policy::read(head, overrides)?;
+        let compared = bases.iter().map(|base| Base::new(head, &policy, *base, overrides));
+        let mut compared = compared.collect::<Result<Vec<_>>>()?;
+        if bases.is_empty() {
+            let snapshot = Snapshot::empty(head.objects);
+            compared.push(Base {
+                commit: None,
+                changes: head.changes_since(&snapshot, |_| true)?,
+                snapshot,
+                policy: None,
+            });
+        }
+        let gate = Gate { repo, overrides, head, policy: &policy, bases: compared };
+        let breaches = gate.broken_pins()?;
+        let Verdict { mut findings, files, skipped, existing } =
+            gate.verdict(&policy, &breaches)?;
+        // A large baseline takes longer to read than a clean commit takes to check.
+        if !findings.is_empty() || gate.changes_baseline() {
+            self.waive_accepted(head, &policy, &mut findings)?;
+        }
+        findings.extend(gate.loosened(&findings, &breaches)?);
+        findings.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
+        Ok(Outcome { skipped, existing, ..Outcome::new(Mode::Change(landing), findings, files) })
     }
-    findings.extend(gate.loosened(&findings, &breaches)?);
-    findings.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
-    Ok(Outcome { skipped, existing, ..Outcome::new(Mode::Change(landing), findings, files) })
 }
 
 struct Gate<'a> {

@@ -7,7 +7,7 @@ use super::lineage::{Fate, trace};
 use super::steps::{CommitChanges, holding};
 use crate::engine::audit::{Listing, survey};
 use crate::engine::compare::{Digests, Side, pair};
-use crate::engine::judge::baseline::{waive_gone, waive_new};
+use crate::engine::judge::baseline::{Accepted, Reach};
 use crate::engine::judge::{Judge, Judged};
 use crate::error::Result;
 use crate::finding::{Finding, Severity, sort_by_place};
@@ -74,12 +74,13 @@ fn judge_new(
     let standing = |fate: &Fate| if let Fate::Live(at) = fate { Some(&at_tip[*at]) } else { None };
     let live = introduced.iter().filter_map(|(_, fate)| standing(fate));
     let mut live: Vec<_> = live.map(|finding| judge.judge_one(finding.clone())).collect();
-    waive_new(baseline, &mut live, || survey(tip, policy))?;
+    let accepted = Accepted { baseline, files: tip };
+    accepted.waive_new(&mut live, Reach::History, |_| survey(tip, policy))?;
     let mut live = live.iter();
     let mut judged = Vec::from_iter(introduced.into_iter().map(|((finding, by), fate)| {
         judge.judge_in_history(finding, by, standing(&fate).and_then(|_| live.next()))
     }));
-    waive_gone(baseline, &mut judged);
+    accepted.waive_gone(&mut judged);
     Ok(judged)
 }
 

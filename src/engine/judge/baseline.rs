@@ -1,148 +1,156 @@
-//! Which findings the baseline waives.
-//!
-//! A finding is waived while its snapshot holds no more equal records than the baseline lists.
-//! Records that a pin or an `[[allow]]` waives are not counted.
+//! Waives the findings that the baseline lists. `assignment` decides which finding gets a line.
 
 use std::collections::{HashMap, HashSet};
 
-use foldhash::fast::RandomState;
-
+use super::assignment::{Assignment, OTHER_FILES, OWN_FILE};
+use super::copies::call_copy;
 use super::{Judged, Waiver};
 use crate::digest::Digest;
-use crate::engine::counts::take_one;
 use crate::error::Result;
+use crate::finding::Identity;
 use crate::policy::Baseline;
-use crate::policy::baseline::Line;
+use crate::settings::Files;
 
-pub fn is_listed(baseline: &Baseline, finding: &Judged) -> bool {
-    finding.waiver.is_none()
-        && finding.can_be_accepted()
-        && !baseline.lines_of(finding.digest()).is_empty()
+/// A baseline, with the snapshot whose findings it is applied to.
+#[derive(Clone, Copy)]
+pub struct Accepted<'a> {
+    pub baseline: &'a Baseline,
+    pub files: &'a dyn Files,
 }
 
-/// `findings` are all of a snapshot's, judged.
-pub fn waive_all(baseline: &Baseline, findings: &mut [Judged]) {
-    waive(baseline, findings, |_, here| here);
+/// How far a finding that a change brought in may be from the file that its line names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// The change raised the count, so a counted finding did not move here from another file.
+    OneChange,
+    /// Later commits may have moved it.
+    History,
 }
 
-/// `findings` are those that a change brought in, so any excess is laid to them.
-/// `survey` gives all of the snapshot's. It reads every file, and is asked only if that matters.
-pub fn waive_new(
-    baseline: &Baseline,
-    findings: &mut [Judged],
-    survey: impl FnOnce() -> Result<Vec<Judged>>,
-) -> Result<()> {
-    if !findings.iter().any(|finding| is_listed(baseline, finding)) {
-        return Ok(());
+impl Accepted<'_> {
+    /// Whether some line has the finding's digest.
+    pub fn lists(self, finding: &Judged) -> bool {
+        let has_lines = |digest| !self.baseline.indexes_of(digest).is_empty();
+        finding.can_be_accepted() && finding.digests().any(has_lines)
     }
-    let mut held: HashMap<Digest, usize, RandomState> = HashMap::default();
-    for finding in survey()?.iter().filter(|finding| is_listed(baseline, finding)) {
-        *held.entry(finding.digest()).or_default() += 1;
+
+    /// `findings` are all of the snapshot's.
+    pub fn waive_all(self, findings: &mut [Judged]) {
+        if self.baseline.lines().is_empty() {
+            return;
+        }
+        let line_of =
+            Assignment::of_snapshot(self.baseline, self.files, findings).line_of().to_vec();
+        waive(findings, &line_of, &[]);
     }
-    waive(baseline, findings, |digest, here| held.get(&digest).copied().unwrap_or(0).max(here));
-    Ok(())
+
+    /// `findings` are those that a change brought in, so the snapshot's other findings get their
+    /// lines first. `survey` gives all of the snapshot's findings that have one of some digests.
+    /// It may read every file, so it is called only if a line could waive something.
+    pub fn waive_new(
+        self,
+        findings: &mut [Judged],
+        reach: Reach,
+        survey: impl FnOnce(&HashSet<Digest>) -> Result<Vec<Judged>>,
+    ) -> Result<()> {
+        let listed = || findings.iter().filter(|new| new.waiver.is_none() && self.lists(new));
+        let digests: HashSet<_> = listed().flat_map(|finding| finding.digests()).collect();
+        if digests.is_empty() {
+            return Ok(());
+        }
+        let places: HashSet<_> = findings.iter().map(|finding| finding.sort_key()).collect();
+        let mut old = survey(&digests)?;
+        old.retain(|finding| !places.contains(&finding.sort_key()));
+
+        let all: Vec<_> = findings.iter().chain(&old).collect();
+        let is_old = |index: usize| index >= findings.len();
+        let is_waived = |index: usize| all[index].waiver.is_some();
+        let mut assignment = Assignment::new(self.baseline, self.files, all.clone());
+        assignment.reserved_paths = listed().map(|new| Baseline::spell_path(&new.path)).collect();
+        assignment.run(OWN_FILE, is_old);
+        assignment.run(OTHER_FILES, |index| is_old(index) && !is_waived(index));
+        assignment.run(OWN_FILE, |index| !is_old(index));
+        // A pinned or allowed record that has moved still holds its line against a copy.
+        assignment.run(OTHER_FILES, |index| is_old(index) && reach == Reach::OneChange);
+        assignment.run(OTHER_FILES, |index| {
+            let may_have_moved =
+                reach == Reach::History || matches!(all[index].identity, Identity::Record(_));
+            !is_old(index) && !is_waived(index) && may_have_moved
+        });
+        let line_of = assignment.line_of().to_vec();
+        waive(findings, &line_of, &old);
+        Ok(())
+    }
+
+    /// Waives the findings of history that are gone and were accepted. One that was only a copy
+    /// of a record that still stands was not accepted, unless a line names its file.
+    pub fn waive_gone(self, findings: &mut [Judged]) {
+        let live = findings.iter().filter(|finding| finding.is_live);
+        let still_held: HashSet<_> = live.map(|finding| finding.digest()).collect();
+        let lines = self.baseline.lines().iter();
+        let named: HashSet<_> =
+            lines.map(|line| (line.digest, self.baseline.path_of(line))).collect();
+        for gone in findings.iter_mut().filter(|gone| !gone.is_live && gone.waiver.is_none()) {
+            let path = Baseline::spell_path(&gone.path);
+            let is_named = gone.digests().any(|digest| named.contains(&(digest, &path)));
+            if self.lists(gone) && (is_named || !still_held.contains(&gone.digest())) {
+                gone.waiver = Some(Waiver::Accepted);
+            }
+        }
+    }
+
+    /// Whether each listed finding has a line that names its file. If so, no other file can
+    /// change their verdict.
+    pub fn are_at_listed_paths(self, findings: &[Judged]) -> bool {
+        let mut assignment = Assignment::new(self.baseline, self.files, findings.iter().collect());
+        assignment.run(OWN_FILE, |_| true);
+        let mut with_lines = findings.iter().zip(assignment.line_of());
+        with_lines.all(|(finding, line)| {
+            line.is_some() || finding.waiver.is_some() || !self.lists(finding)
+        })
+    }
+
+    /// The indexes of the lines that no finding has. `findings` are all of the snapshot's.
+    pub fn unmatched_lines(self, findings: &[Judged]) -> Vec<usize> {
+        let mut assignment = Assignment::of_snapshot(self.baseline, self.files, findings);
+        assignment.run(OTHER_FILES, |_| true);
+        (0..self.baseline.lines().len()).filter(|line| !assignment.is_taken(*line)).collect()
+    }
 }
 
-/// Whether each listed finding stands where a line says. No record elsewhere can displace those.
-pub fn are_at_listed_paths(baseline: &Baseline, findings: &[Judged]) -> bool {
-    let groups = equal_groups(findings, |finding| is_listed(baseline, finding));
-    groups.chunk_by(|one, other| one.0 == other.0).all(|group| {
-        let lines = baseline.lines_of(group[0].0);
-        Matching::of(lines, group.iter().map(|(_, position)| &findings[*position]))
-            .has_line
-            .iter()
-            .all(|has| *has)
-    })
-}
-
-/// Waives the findings of history that are gone and were accepted ones. One that was only a copy
-/// of a record that still stands was not.
-pub fn waive_gone(baseline: &Baseline, findings: &mut [Judged]) {
-    let live = findings.iter().filter(|finding| finding.is_live);
-    let still_held: HashSet<_> = live.map(|finding| finding.digest()).collect();
-    for gone in
-        findings.iter_mut().filter(|finding| !finding.is_live && is_listed(baseline, finding))
+/// `line_of` has an entry for each of the `findings`, and then one for each of the `others`.
+fn waive(findings: &mut [Judged], line_of: &[Option<usize>], others: &[Judged]) {
+    let with_lines = || findings.iter().chain(others).zip(line_of);
+    let is_left =
+        |(finding, line): &(&Judged, &Option<usize>)| line.is_none() && finding.waiver.is_none();
+    let left: HashSet<_> =
+        with_lines().filter(is_left).map(|(finding, _)| finding.digest()).collect();
+    let mut originals = HashMap::new();
+    for (original, _) in
+        with_lines().filter(|(finding, line)| line.is_some() && left.contains(&finding.digest()))
     {
-        if !still_held.contains(&gone.digest())
-            || are_at_listed_paths(baseline, std::slice::from_ref(gone))
-        {
-            gone.waiver = Some(Waiver::Accepted);
-        }
+        originals
+            .entry(original.digest())
+            .or_insert((original.path.clone(), original.location.line));
     }
-}
-
-/// `held` gets a digest with its count in `findings`, and gives its count in the snapshot.
-fn waive(baseline: &Baseline, findings: &mut [Judged], held: impl Fn(Digest, usize) -> usize) {
-    let groups = equal_groups(findings, |finding| is_listed(baseline, finding));
-    for group in groups.chunk_by(|one, other| one.0 == other.0) {
-        let (digest, _) = group[0];
-        let lines = baseline.lines_of(digest);
-        let excess = held(digest, group.len()).saturating_sub(lines.len());
-        let mut positions: Vec<_> = group.iter().map(|(_, position)| *position).collect();
-        if excess > 0 {
-            // The last are reported: those at paths that no line names, and of them the latest.
-            let Matching { has_line, .. } =
-                Matching::of(lines, positions.iter().map(|at| &findings[*at]));
-            let mut ranked: Vec<_> = has_line.into_iter().map(|has| !has).zip(positions).collect();
-            ranked.sort_unstable();
-            positions = ranked.into_iter().map(|(_, position)| position).collect();
+    for (finding, line) in
+        findings.iter_mut().zip(line_of).filter(|(finding, _)| finding.waiver.is_none())
+    {
+        if line.is_some() {
+            finding.waiver = Some(Waiver::Accepted);
+        } else if let Some((path, line)) = originals.get(&finding.digest()) {
+            call_copy(&mut finding.finding, path, *line);
         }
-        for position in positions.into_iter().rev().skip(excess) {
-            findings[position].waiver = Some(Waiver::Accepted);
-        }
-    }
-}
-
-/// The lines that match a finding. `findings` are all of a snapshot's, waived or not.
-pub fn lines_in_use<'a>(baseline: &'a Baseline, findings: &[Judged]) -> Vec<&'a Line> {
-    let mut used = Vec::new();
-    let groups = equal_groups(findings, |finding| !baseline.lines_of(finding.digest()).is_empty());
-    for group in groups.chunk_by(|one, other| one.0 == other.0) {
-        let mut lines: Vec<_> = baseline.lines_of(group[0].0).iter().collect();
-        if lines.len() > group.len() {
-            let equal = group.iter().map(|(_, position)| &findings[*position]);
-            let Matching { mut spare, .. } = Matching::of(baseline.lines_of(group[0].0), equal);
-            // Lines whose path no longer has the record go first.
-            lines.sort_by_cached_key(|line| take_one(&mut spare, &*line.path));
-            lines.truncate(group.len());
-        }
-        used.extend(lines);
-    }
-    used
-}
-
-/// The digest and position of each wanted finding, with equal digests together.
-fn equal_groups(findings: &[Judged], wanted: impl Fn(&Judged) -> bool) -> Vec<(Digest, usize)> {
-    let wanted = findings.iter().enumerate().filter(|(_, finding)| wanted(finding));
-    let mut groups: Vec<_> =
-        wanted.map(|(position, finding)| (finding.digest(), position)).collect();
-    groups.sort_unstable();
-    groups
-}
-
-/// Pairs equal findings with the lines that name their paths.
-struct Matching<'a> {
-    has_line: Vec<bool>,
-    /// How many lines of each path are left.
-    spare: HashMap<&'a str, usize, RandomState>,
-}
-
-impl<'a> Matching<'a> {
-    fn of<'f>(lines: &'a [Line], findings: impl Iterator<Item = &'f Judged>) -> Self {
-        let mut spare = HashMap::default();
-        lines.iter().for_each(|line| *spare.entry(&*line.path).or_default() += 1);
-        let has_line =
-            findings.map(|finding| take_one(&mut spare, Line::path_of(finding).as_str())).collect();
-        Self { has_line, spare }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Baseline, Judged, lines_in_use, waive_all};
+    use super::{Accepted, Baseline, Judged};
     use crate::engine::judge::Judge;
     use crate::finding::{Finding, Violation};
     use crate::policy::Policy;
+    use crate::settings::NoFiles;
 
     /// Each letter is a file that holds the same record.
     fn findings(paths: &str) -> Vec<Judged> {
@@ -152,8 +160,13 @@ mod tests {
         paths.bytes().map(|path| Judge::new(&policy, &[]).judge_one(finding(path))).collect()
     }
 
+    fn baseline(paths: &str) -> Baseline {
+        let text = Baseline::default().text_with(findings(paths).iter().map(Judged::finding));
+        Baseline::parse(text.as_bytes()).unwrap()
+    }
+
     #[test]
-    fn the_excess_is_reported_at_unlisted_paths_first() {
+    fn a_copy_is_reported_at_a_path_that_no_line_names() {
         for (listed, held, reported) in [
             ("a", "b", ""),
             ("b", "ab", "a"),
@@ -162,10 +175,7 @@ mod tests {
             ("cc", "abc", "b"),
         ] {
             let mut findings = findings(held);
-            waive_all(
-                &Baseline::default().with(self::findings(listed).iter().map(Judged::finding)),
-                &mut findings,
-            );
+            Accepted { baseline: &baseline(listed), files: &NoFiles }.waive_all(&mut findings);
             findings.retain(|finding| finding.waiver.is_none());
             let paths: String =
                 findings.iter().map(|finding| char::from(finding.path[0])).collect();
@@ -174,13 +184,14 @@ mod tests {
     }
 
     #[test]
-    fn a_line_is_in_use_while_a_record_is_left_for_it() {
-        for (listed, held, used) in
-            [("ab", "b", "b"), ("a", "b", "a"), ("aab", "a", "a"), ("a", "", "")]
+    fn a_line_is_unmatched_once_no_record_is_left_for_it() {
+        for (listed, held, unmatched) in
+            [("ab", "b", "a"), ("a", "b", ""), ("aab", "a", "ab"), ("a", "", "a")]
         {
-            let baseline = Baseline::default().with(findings(listed).iter().map(Judged::finding));
-            let lines = lines_in_use(&baseline, &findings(held));
-            assert_eq!(lines.iter().map(|line| &*line.path).collect::<String>(), used);
+            let baseline = &baseline(listed);
+            let lines = Accepted { baseline, files: &NoFiles }.unmatched_lines(&findings(held));
+            let paths = lines.iter().map(|line| baseline.path_of(&baseline.lines()[*line]));
+            assert_eq!(paths.collect::<String>(), unmatched);
         }
     }
 }

@@ -1,9 +1,11 @@
 //! The one place that gives a finding its severity and its waiver, or drops it.
 //!
 //! Pins and `[[allow]]` entries are decided here, for each finding alone. The baseline counts
-//! equal findings across a whole snapshot, so `baseline` applies it in a second step.
+//! equal findings across a whole snapshot, so `baseline` applies it in a second step, with `assignment` and `copies`.
 
+mod assignment;
 pub(super) mod baseline;
+mod copies;
 
 use std::collections::HashMap;
 use std::ops::Deref;

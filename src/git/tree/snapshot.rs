@@ -38,6 +38,11 @@ impl<'a> Snapshot<'a> {
         Self { objects, root: Root::Index(Box::new(index)) }
     }
 
+    /// Absent for the index.
+    pub fn tree(&self) -> Option<ObjectId> {
+        if let Root::Tree(id) = self.root { Some(id) } else { None }
+    }
+
     fn root(&self) -> Folder<'_> {
         match &self.root {
             Root::Empty => Folder::Empty,
