@@ -63,22 +63,37 @@ fn each_toml_example_is_a_valid_configuration() {
     }
 }
 
-/// A recipe's first block is the configuration. Each other starts with its file's name in a comment.
-#[test]
-fn each_recipe_finds_its_marked_lines_in_every_mode() {
-    let page = read("docs/rules.md");
-    let recipes: Vec<_> = page.split("\n## ").filter(|section| section.contains("```")).collect();
-    assert!(recipes.len() >= 9);
-    for recipe in recipes {
-        let repo = Repo::new();
-        let mut blocks =
-            recipe.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1);
-        repo.write(CONFIG, blocks.next().unwrap());
+/// A section of a page under `docs/` that shows a configuration and some files to check.
+///
+/// Its first code block is the configuration. Each other block starts with its file's name in a
+/// comment. A line that fails ends with two spaces and a comment that gives the code.
+struct Recipe {
+    title: String,
+    config: String,
+    /// Each name with its content.
+    files: Vec<(String, String)>,
+}
+
+impl Recipe {
+    fn of_section(section: &str) -> Option<Self> {
+        let mut blocks = section.split("```").skip(1).step_by(2);
+        let config = blocks.next()?.strip_prefix("toml\n")?.to_owned();
+        let file = |block: &str| {
+            let content = block.split_once('\n')?.1;
+            let comment = ["// ", "# ", "<!-- "].iter().find_map(|sign| content.strip_prefix(sign));
+            let name = comment?.lines().next()?.trim_end_matches(" -->");
+            (!name.contains(' ')).then(|| (name.to_owned(), content.to_owned()))
+        };
+        let files: Vec<_> = blocks.filter_map(file).collect();
+        let title = section.lines().next()?.to_owned();
+        (!files.is_empty()).then_some(Self { title, config, files })
+    }
+
+    /// The marked lines, each as `name:line severity code`.
+    fn expected(&self) -> Vec<String> {
         let mut expected = Vec::new();
-        for block in blocks {
-            let name = block.split_whitespace().nth(1).unwrap();
-            repo.write(name, block);
-            for (line, number) in block.lines().zip(1..) {
+        for (name, content) in &self.files {
+            for (line, number) in content.lines().zip(1..) {
                 let Some((_, mark)) = line.split_once("  // ").or(line.split_once("  # ")) else {
                     continue;
                 };
@@ -86,20 +101,40 @@ fn each_recipe_finds_its_marked_lines_in_every_mode() {
                 expected.push(format!("{name}:{number} {severity} {code}"));
             }
         }
+        expected.sort();
+        expected
+    }
+}
+
+fn recipes() -> Vec<Recipe> {
+    let paths = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().file_name());
+    let names = paths.map(|name| name.into_string().unwrap()).filter(|name| name.ends_with(".md"));
+    let pages: Vec<_> = names.map(|name| read(&format!("docs/{name}"))).collect();
+    pages.iter().flat_map(|page| page.split("\n## ")).filter_map(Recipe::of_section).collect()
+}
+
+#[test]
+fn each_recipe_finds_its_marked_lines_in_every_mode() {
+    let recipes = recipes();
+    assert!(recipes.len() >= 10);
+    for recipe in recipes {
+        let repo = Repo::new();
+        repo.write(CONFIG, &recipe.config);
+        for (name, content) in &recipe.files {
+            repo.write(name, content);
+        }
         repo.commit();
         for command in ["check", "audit", "audit --history"] {
             let report = repo.run(&format!("{command} --format json")).json();
             let describe = |finding: &serde_json::Value| {
-                format!(
-                    "{}:{} {} {}",
-                    finding["path"], finding["line"], finding["severity"], finding["code"]
-                )
-                .replace('"', "")
+                let [path, line, severity, code] =
+                    ["path", "line", "severity", "code"].map(|key| &finding[key]);
+                format!("{path}:{line} {severity} {code}").replace('"', "")
             };
-            assert_eq!(
-                Vec::from_iter(report["findings"].as_array().unwrap().iter().map(describe)),
-                expected
-            );
+            let mut found: Vec<_> =
+                report["findings"].as_array().unwrap().iter().map(describe).collect();
+            found.sort();
+            assert_eq!(found, recipe.expected(), "`{command}` on \"{}\"", recipe.title);
         }
     }
 }
