@@ -1,7 +1,8 @@
-//! Path patterns, as every setting that names files takes them.
+//! The path patterns of settings such as `exclude` and `paths`.
 //!
-//! A pattern starts at the root, and `*` stays within one name. One with a
-//! wildcard and no slash matches at any depth. Matching a folder matches all in it.
+//! A pattern starts at the repository's root, and `*` stays within one name. A pattern with a
+//! wildcard and no slash, such as `*.log`, matches at any depth. A pattern that matches a folder
+//! matches everything in it, so `.` matches every file.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,8 +16,8 @@ const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
 #[derive(Debug, Default)]
 pub struct Patterns {
-    /// By the folder that they start with. One automaton for a thousand wildcards is slow to
-    /// build and to run, and a path needs only those of the folders on its way.
+    /// The patterns, grouped by the folder that they start with. One automaton for a thousand
+    /// wildcards is slow, and a path can match only the groups of the folders above it.
     groups: HashMap<Vec<u8>, Group, foldhash::fast::RandomState>,
     /// The folders whose every entry a pattern such as `vendor/**` matches.
     emptied_folders: GlobSet,
@@ -25,8 +26,9 @@ pub struct Patterns {
 
 #[derive(Debug)]
 struct Group {
-    /// Two for each pattern: the pattern itself, and all that is below a match.
+    /// Each pattern has two globs: one for itself, and one for everything below a match.
     globs: GlobSet,
+    /// The position of each pattern in the list given to [`Patterns::new`].
     positions: Vec<usize>,
 }
 
@@ -75,7 +77,7 @@ impl Patterns {
         self.groups_along(path).any(|(group, rest)| group.globs.is_match_candidate(&rest))
     }
 
-    /// Whether they match every path that the folder could hold.
+    /// Whether the patterns match every path that the folder could hold.
     pub fn cover_folder(&self, folder: &[u8]) -> bool {
         self.is_match(folder)
             || self.emptied_folders.is_match_candidate(&Candidate::from_bytes(folder))
@@ -106,8 +108,21 @@ fn from_root(pattern: &str, origin: &Origin) -> Result<String> {
     if pattern.starts_with('!') {
         return Err(origin.error("a pattern cannot be negated", "List the paths to match."));
     }
-    let anywhere = if !pattern.contains('/') && pattern.contains(WILDCARDS) { "**/" } else { "" };
-    Ok(format!("{anywhere}{}", unrooted(pattern).trim_end_matches('/')))
+    if pattern.split('/').any(|name| name == "..") {
+        let remedy = "Write the path from the root of the repository.";
+        return Err(origin.error("a pattern cannot have `..`", remedy));
+    }
+    let is_at_any_depth = !pattern.contains('/') && pattern.contains(WILDCARDS);
+    Ok(match without_empty_names(pattern) {
+        root if root.is_empty() => "*".to_owned(),
+        name if is_at_any_depth => format!("**/{name}"),
+        path => path,
+    })
+}
+
+/// Drops the names that lead nowhere, so that `./a//b/` becomes `a/b`.
+fn without_empty_names(path: &str) -> String {
+    Vec::from_iter(path.split('/').filter(|name| !matches!(*name, "" | "."))).join("/")
 }
 
 fn glob(text: &str, origin: &Origin) -> Result<Glob> {
@@ -121,25 +136,49 @@ fn glob_set(globs: Vec<Glob>) -> Result<GlobSet> {
     GlobSet::new(globs).map_err(|error| Error::config(error, "Use simpler patterns."))
 }
 
+/// The path without a leading `./` or `/`.
 pub fn unrooted(path: &str) -> &str {
     path.trim_start_matches("./").trim_start_matches('/')
 }
 
-/// The file or folder that holds everything the pattern can match.
-pub fn fixed_start(pattern: &str) -> &str {
-    let pattern = unrooted(pattern);
-    match pattern.find(WILDCARDS) {
+/// The file or folder that holds everything the pattern can match. The root is the empty path.
+pub fn fixed_start(pattern: &str) -> String {
+    without_empty_names(match pattern.find(WILDCARDS) {
         Some(wildcard) => &pattern[..pattern[..wildcard].rfind('/').unwrap_or(0)],
-        None => pattern.trim_end_matches('/'),
-    }
+        None => pattern,
+    })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Patterns, SettingsFile, Text};
+    use super::{Patterns, SettingsFile, Text, fixed_start};
 
     fn patterns(pattern: &str) -> Patterns {
         Patterns::new(&SettingsFile::new("", b""), [&Text::new(0..0, pattern.to_owned())]).unwrap()
+    }
+
+    #[test]
+    fn dots_and_repeated_slashes_have_their_plain_meaning() {
+        for (pattern, start, matches) in [
+            (".", "", [true, true, true]),
+            ("./", "", [true, true, true]),
+            ("/", "", [true, true, true]),
+            ("x//y", "x/y", [false, true, false]),
+            ("/./x/./y/.", "x/y", [false, true, false]),
+            (".//x//*.json", "x", [false, false, true]),
+            ("./*.json", "", [true, false, false]),
+        ] {
+            let paths = ["a.json", "x/y/a.json", "x/a.json"];
+            let patterns = patterns(pattern);
+            assert_eq!(paths.map(|path| patterns.is_match(path.as_bytes())), matches, "{pattern}");
+            assert_eq!(fixed_start(pattern), start);
+        }
+    }
+
+    #[test]
+    fn a_pattern_cannot_lead_upwards() {
+        let pattern = Text::new(0..0, "a/../b".to_owned());
+        assert!(Patterns::new(&SettingsFile::new("", b""), [&pattern]).is_err());
     }
 
     #[test]
