@@ -6,7 +6,7 @@ use bstr::BString;
 use toml::Spanned;
 
 use crate::error::Result;
-use crate::input::file_name;
+use crate::input::{FileKind, file_name};
 use crate::settings::{Day, Origin, Patterns, SettingsFile, Text, fixed_start};
 
 #[derive(Debug, Default)]
@@ -20,8 +20,8 @@ pub struct RuleInfo {
     pub paths: Option<Paths>,
     /// The rule is only for files of this name. Those are parsed even if they hold no word.
     pub only_file: Option<String>,
-    /// The rule is not for this path, such as the schema that defines it.
-    pub except_path: Option<BString>,
+    /// The rule is not for these paths, such as the files of the schema that defines it.
+    pub except_paths: Vec<BString>,
     pub in_code: bool,
     pub deadline: Option<Day>,
 }
@@ -69,8 +69,13 @@ impl RuleInfo {
         // The file systems of macOS and Windows ignore letter case, so the file's name may too.
         let has_name = |name: &String| file_name(path).eq_ignore_ascii_case(name.as_bytes());
         self.only_file.as_ref().is_none_or(has_name)
-            && self.except_path.as_ref().is_none_or(|own| own != path)
+            && self.except_paths.iter().all(|own| own != path)
             && self.paths.as_ref().is_none_or(|paths| paths.patterns.is_match(path))
+    }
+
+    /// Whether the rule is for this path, and for files of its kind.
+    pub fn reads(&self, path: &[u8], kind: FileKind) -> bool {
+        (self.in_code || !kind.is_code()) && self.applies_to(path)
     }
 
     /// The deadline, while it is still to come.

@@ -59,12 +59,12 @@ impl Retired {
         let Names { retired, still_live, schema_path } =
             names(file, &settings, &conditions, context)?;
         // The schema's own keywords and examples are not output.
-        info.except_path = schema_path;
+        info.except_paths.extend(schema_path);
         let grace = info.grace_period();
 
         let wording = Wording::new(file, &settings, grace)?;
         let (subject, help) =
-            wording.of_rule(&retired, info.except_path.as_ref()).ok_or_else(|| {
+            wording.of_rule(&retired, info.except_paths.first()).ok_or_else(|| {
                 file.origin(id).error(
                     "this rule has no `help`",
                     "Add one that says what a producer should do instead.",
