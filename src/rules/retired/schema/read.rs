@@ -1,0 +1,176 @@
+//! Reads a schema's files into a [`Graph`].
+//!
+//! The work is a list of tasks and not a recursion, so a chain of references may be of any length.
+//! [`outline`](super::outline) finds the schemas in a file, and [`keywords`](super::keywords) reads
+//! one schema. Both add tasks, and note the references that they meet.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use bstr::{BString, ByteSlice};
+use foldhash::{HashMap, HashSet};
+
+use super::graph::{Graph, Node, NodeId};
+use super::references::{Located, Resolver, ValueKey};
+use crate::error::Result;
+use crate::rules::source::split_fragment;
+use crate::syntax::Value;
+
+/// What the schema's files say that no finding can enforce.
+#[derive(Debug, Default)]
+pub struct Unenforced {
+    /// How many operations are deprecated.
+    pub operations: usize,
+    /// How many parameters are deprecated.
+    pub parameters: usize,
+    /// The references that lead out of the repository or to nothing, as they are written.
+    pub references: BTreeSet<String>,
+}
+
+/// All that was read.
+pub struct Contents {
+    pub graph: Graph,
+    /// The schemas that an object may be taken for when its parent says nothing about it.
+    pub standalone: Vec<NodeId>,
+    pub unenforced: Unenforced,
+    pub paths: Vec<BString>,
+}
+
+/// Where a schema is written.
+#[derive(Clone, Copy, Default)]
+pub struct Position {
+    /// Inside a property, so that it is reached only through that property.
+    pub in_property: bool,
+    /// Under `then`, `else` or the like.
+    pub in_condition: bool,
+    /// It is a part or a branch of the schema around it, and means nothing by itself.
+    pub is_part: bool,
+}
+
+enum Task<'a> {
+    Outline(Located<'a>),
+    Schema(Located<'a>, NodeId, Position),
+}
+
+struct Reference<'a> {
+    /// The value of `$ref`.
+    text: Located<'a>,
+    /// The schema that holds it. A path or a response of OpenAPI has references too.
+    holder: Option<NodeId>,
+}
+
+pub struct Reader<'a, 'read> {
+    pub graph: Graph,
+    pub resolver: Resolver<'a, 'read>,
+    pub unenforced: Unenforced,
+    standalone: Vec<NodeId>,
+    tasks: Vec<Task<'a>>,
+    references: VecDeque<Reference<'a>>,
+    /// The values that have been given a task. References and aliases lead to them again.
+    nodes: HashMap<ValueKey, NodeId>,
+    outlined: HashSet<ValueKey>,
+}
+
+impl<'a, 'read> Reader<'a, 'read> {
+    pub fn new(resolver: Resolver<'a, 'read>) -> Self {
+        Self {
+            graph: Graph::new(),
+            resolver,
+            unenforced: Unenforced::default(),
+            standalone: Vec::new(),
+            tasks: Vec::new(),
+            references: VecDeque::new(),
+            nodes: HashMap::default(),
+            outlined: HashSet::default(),
+        }
+    }
+
+    /// Asks for the schemas in a value to be found.
+    pub fn add_outline(&mut self, at: Located<'a>) {
+        if at.value.ids().len() > 1 && self.outlined.insert(at.key()) {
+            self.tasks.push(Task::Outline(at));
+        }
+    }
+
+    /// Asks for a value to be read as a schema, and gives the node that it will fill.
+    pub fn add_schema(&mut self, at: Located<'a>, position: Position) -> NodeId {
+        let id = *self.nodes.entry(at.key()).or_insert_with(|| {
+            let id = self.graph.add_node(Node::empty());
+            self.tasks.push(Task::Schema(at, id, position));
+            id
+        });
+        if !(position.in_property || position.in_condition || position.is_part) {
+            self.standalone.push(id);
+        }
+        id
+    }
+
+    pub fn add_reference(&mut self, text: Located<'a>, holder: Option<NodeId>) {
+        self.references.push_back(Reference { text, holder });
+    }
+
+    /// Does every task, and follows every reference.
+    pub fn run(&mut self) -> Result<()> {
+        self.do_tasks();
+        while let Some(reference) = self.references.pop_front() {
+            self.follow(&reference)?;
+            self.do_tasks();
+        }
+        Ok(())
+    }
+
+    fn do_tasks(&mut self) {
+        while let Some(task) = self.tasks.pop() {
+            match task {
+                Task::Outline(at) => self.read_outline(at),
+                Task::Schema(at, id, position) => self.read_schema(at, id, position),
+            }
+        }
+    }
+
+    fn follow(&mut self, reference: &Reference<'a>) -> Result<()> {
+        let Some(written) = text_of(reference.text.value) else { return Ok(()) };
+        let (address, fragment) = split_fragment(&written);
+        let fragment = fragment.unwrap_or_default();
+        let base = self.resolver.find_base(reference.text, address)?;
+        let Some(target) = base.and_then(|base| self.find_in(base, &fragment)) else {
+            self.unenforced.references.insert(written);
+            return Ok(());
+        };
+        let Some(holder) = reference.holder else {
+            self.add_outline(target);
+            return Ok(());
+        };
+        let in_property = fragment.contains("/properties/");
+        let part = self.add_schema(target, Position { in_property, ..Position::default() });
+        self.graph.node_mut(holder).links.get_or_insert_default().parts.push(part);
+        Ok(())
+    }
+
+    fn find_in(&mut self, base: Located<'a>, fragment: &str) -> Option<Located<'a>> {
+        // The anchors of a file are known only once all of it has been read.
+        let is_anchor = !fragment.is_empty() && !fragment.starts_with('/');
+        if is_anchor {
+            self.add_outline(base);
+            self.do_tasks();
+        }
+        self.resolver.find_fragment(base, fragment)
+    }
+
+    pub fn has_schemas(&self) -> bool {
+        !self.nodes.is_empty()
+    }
+
+    pub fn finish(self) -> Contents {
+        let Self { graph, standalone, unenforced, resolver, .. } = self;
+        Contents { graph, standalone, unenforced, paths: resolver.paths() }
+    }
+}
+
+/// A string's content, unless that is blank.
+pub fn text_of(value: Value) -> Option<String> {
+    Some(value.text()?.to_str_lossy().into_owned()).filter(|text| !text.trim().is_empty())
+}
+
+pub fn is_true(value: Value) -> bool {
+    value.raw() == b"true"
+}
