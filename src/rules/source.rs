@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use percent_encoding::percent_decode_str;
+
 use crate::error::Result;
 use crate::input::{FileKind, Syntax};
 use crate::settings::{Origin, SettingsFile};
@@ -20,6 +22,18 @@ pub(super) fn holds_data(path: &[u8]) -> bool {
             && !kind.is_log()
             && matches!(kind.syntax, Syntax::Json | Syntax::Yaml | Syntax::Toml)
     })
+}
+
+/// Splits `FILE#FRAGMENT`, as a `source` or a `$ref` is written, and decodes the fragment.
+pub(super) fn split_fragment(written: &str) -> (&str, Option<String>) {
+    // A file's own path may have a `#` too, as in `c#/schema.json`.
+    let is_all_path = |before: &str| {
+        !before.is_empty() && !holds_data(before.as_bytes()) && holds_data(written.as_bytes())
+    };
+    match written.rsplit_once('#').filter(|(before, _)| !is_all_path(before)) {
+        Some((path, rest)) => (path, Some(percent_decode_str(rest).decode_utf8_lossy().into())),
+        None => (written, None),
+    }
 }
 
 impl Source {

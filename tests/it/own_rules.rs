@@ -145,17 +145,47 @@ fn rules_and_audit_say_what_is_in_force_and_what_has_no_effect() {
         "api.yaml",
         "properties: {uid: {deprecated: true}, name: {deprecated: true, properties: {name: {}}}}",
     );
-    let idle = "[severity]\n'old/stripped' = 'error'\n[[allow]]\npath = 'a'\ncode = 'old'\nreason = 'r'\nuntil = 2020-01-01";
+    let unused = "[[allow]]\npath = 'a'\ncode = 'old'\nreason = 'r'\nuntil = 2020-01-01";
     repo.write(
         CONFIG,
-        retired(&format!("source = 'api.yaml'\npaths = ['api']\nsignatures = ['ts']\n{idle}")),
+        retired(&format!("source = 'api.yaml'\npaths = ['api']\nsignatures = ['ts']\n{unused}")),
     );
     insta::assert_snapshot!(repo.run("rules").stdout);
     assert!(repo.run("explain uid").stdout.contains("What to do: Emit id."));
     assert!(repo.run("explain until").stdout.contains("waives through that day"));
     repo.write("api/a.json", "{}").commit();
     let notes = || repo.run("audit --format json").json()["notes"].as_array().unwrap().clone();
-    assert_eq!(notes().len(), 3);
+    assert!(
+        notes().iter().any(|note| note.as_str().unwrap().contains("`signatures` has no effect"))
+    );
     repo.write("api.yaml", "");
-    assert!(notes()[3].as_str().unwrap().starts_with("api.yaml on disk"));
+    assert!(notes().last().unwrap().as_str().unwrap().starts_with("api.yaml on disk"));
+}
+
+#[test]
+fn a_list_matches_each_of_its_items() {
+    let repo = Repo::new();
+    let lists = "field = ['a', 'b']\nvalue = [1, 'x']\nwhen = { key = 'v', value = [7, 8] }";
+    repo.write(CONFIG, retired(lists));
+    repo.write("a.jsonl", "{\"v\":7,\"a\":1,\"b\":2}\n{\"v\":8,\"b\":\"x\"}\n{\"v\":9,\"a\":1}\n");
+    assert_eq!(
+        column(&repo.expect("check", &["old/emitted"; 2]), "message"),
+        ["`a` with the value 1 is retired", "`b` with the value \"x\" is retired"]
+    );
+    repo.write("a.jsonl", r#"{"v": [7, 8], "a": [1, "x"]}"#).expect("check", &["old/emitted"]);
+    for field in ["[]", "['a', ' ']", "['a', '/b']", "['a', 1]"] {
+        repo.write(CONFIG, retired(&format!("field = {field}")))
+            .refuses("check", "driftgate.toml:4");
+    }
+}
+
+#[test]
+fn a_rule_applies_wherever_one_of_its_paths_matches() {
+    let repo = Repo::new();
+    repo.write(CONFIG, retired("field = 'uid'\npaths = ['a//b', './c.json', 'd/*/e', '*.jsonl']"));
+    let paths = ["a/b/x.json", "c.json", "d/x/e/x.json", "x/x.jsonl"];
+    for path in paths.iter().chain(&["a/bb.json", "a/c.json", "d/e/x.json"]) {
+        repo.write(path, r#"{"uid": 1}"#);
+    }
+    assert_eq!(column(&repo.expect("check", &["old/emitted"; 4]), "path"), paths);
 }

@@ -1,26 +1,23 @@
 //! Finds records that have a retired field.
 
 use super::Retired;
-use super::conditions::WhenCache;
-use super::describing::DescribingMaps;
+use super::matcher::Matcher;
 use crate::finding::Severity;
 use crate::rules::rule::FileContext;
-use crate::rules::traversal::{Checker, Cursor, Sink, Visit, violation_on};
+use crate::rules::traversal::{Checker, Cursor, Sink, Visit};
 use crate::syntax::Digester;
 
 pub(super) struct RetiredChecker<'a> {
     rule: &'a Retired,
     file: FileContext<'a>,
-    maps: DescribingMaps,
-    when: WhenCache,
+    matcher: Matcher<'a>,
     /// Digests records as they would be without the field. It is made when first needed.
     without_field: Option<Digester>,
 }
 
 impl<'a> RetiredChecker<'a> {
     pub fn new(rule: &'a Retired, file: FileContext<'a>) -> Self {
-        let (maps, when) = Default::default();
-        Self { rule, file, maps, when, without_field: None }
+        Self { rule, file, matcher: Matcher::new(rule), without_field: None }
     }
 }
 
@@ -30,16 +27,9 @@ impl Checker for RetiredChecker<'_> {
             return;
         };
         let rule = self.rule;
-        let Some(field) = key.text().and_then(|name| rule.field(&name)) else { return };
-        if !rule.conditions.hold(cursor, value, &mut self.when)
-            || !rule.conditions.names_container() && self.maps.describes(cursor, rule, value)
-        {
-            return;
-        }
+        let Some(used) = self.matcher.retired_use(key, value, cursor) else { return };
         let record = cursor.owner_under(&rule.wrappers).unwrap_or(holder);
-        let mut found =
-            violation_on(key, &rule.emitted, cursor.digest(record), field.message.clone());
-        found.own_help = field.help.clone();
+        let mut found = rule.emitted_at(key, cursor.digest(record), used);
         let is_evidence = rule.stripped.severity != Severity::Off && cursor.fragment.is_none();
         if self.file.is_in_base && is_evidence {
             let digester = self.without_field.get_or_insert_with(|| rule.digester_without_field());

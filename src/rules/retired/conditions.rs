@@ -1,4 +1,4 @@
-//! `pointer`, `value` and `when`: what narrows a retirement to some uses of a name.
+//! `pointer`, `value` and `when`, which narrow a retirement to some uses of a name.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,12 +16,29 @@ const ANY: &str = "*";
 
 #[derive(Debug)]
 pub struct Conditions {
-    /// The parts of the pointer, the field last.
+    /// The parts of the pointer. The last one is the field.
     pointer: Option<Vec<String>>,
-    value: Option<Digest>,
-    when: Option<(String, Digest)>,
-    /// For people, as in "at `/a/b`".
+    value: Option<Values>,
+    /// The key and the values of `when`.
+    when: Option<(String, Values)>,
+    /// Each condition in words, as in "at `/a/b`".
     pub phrases: Vec<String>,
+}
+
+/// The values that a setting matches, each with how it is written.
+#[derive(Debug)]
+struct Values(Vec<(Digest, String)>);
+
+impl Values {
+    /// A list matches each of its items, and also an array that equals the whole list.
+    fn new(setting: &toml::Value) -> Self {
+        let values = setting.as_array().into_iter().flatten().chain([setting]);
+        Self(values.map(|value| (digest_of(value), value.to_string())).collect())
+    }
+
+    fn position(&self, value: Digest) -> Option<usize> {
+        self.0.iter().position(|(own, _)| *own == value)
+    }
 }
 
 /// Whether an object has the rule's `when` member, by the object's id.
@@ -33,8 +50,8 @@ impl Conditions {
         let when = settings.when.as_ref().map(Spanned::get_ref);
         let phrases = [
             settings.pointer.as_ref().map(|pointer| format!("at `{}`", pointer.get_ref())),
-            value.map(|value| format!("with the value {value}")),
-            when.map(|when| format!("where `{}` is {}", when.key, when.value)),
+            value.map(|value| format!("with the value {}", in_words(value))),
+            when.map(|when| format!("where `{}` is {}", when.key, in_words(&when.value))),
         ];
         Ok(Self {
             pointer: settings
@@ -42,8 +59,8 @@ impl Conditions {
                 .as_ref()
                 .map(|pointer| parts_of(file, pointer))
                 .transpose()?,
-            value: value.map(digest_of),
-            when: when.map(|when| (when.key.clone(), digest_of(&when.value))),
+            value: value.map(Values::new),
+            when: when.map(|when| (when.key.clone(), Values::new(&when.value))),
             phrases: phrases.into_iter().flatten().collect(),
         })
     }
@@ -56,8 +73,16 @@ impl Conditions {
         self.pointer.as_ref()?.last()
     }
 
-    /// A pointer such as `/properties/a` means that very place, whatever maps of that name usually
-    /// hold.
+    /// The values that the field is retired with. One `None` stands for any value.
+    pub fn written_values(&self) -> impl Iterator<Item = Option<&str>> {
+        let listed = self.value.iter().flat_map(|values| &values.0);
+        listed
+            .map(|(_, written)| Some(written.as_str()))
+            .chain(self.value.is_none().then_some(None))
+    }
+
+    /// Whether the pointer spells out the key above the field. With `/properties/a`, the user means
+    /// that place, although a map called `properties` usually only describes fields.
     pub fn names_container(&self) -> bool {
         self.pointer
             .as_ref()
@@ -65,36 +90,52 @@ impl Conditions {
             .is_some_and(|part| part != ANY)
     }
 
-    /// The cursor is at `value`, which stands under the field.
-    pub fn hold(&self, cursor: &Cursor, value: Value, cache: &mut WhenCache) -> bool {
-        if cursor.fragment.is_some() {
-            return self.is_empty();
-        }
-        let steps = cursor.steps();
-        let is_at = |parts: &Vec<String>| {
-            !cursor.is_cut_out
-                && parts.len() == steps.len()
-                && parts.iter().zip(steps).all(|(part, step)| leads(part, step))
+    /// If the conditions hold, gives the position of the value in [`Self::written_values`]. The
+    /// cursor is at `value`, which stands under the field.
+    pub fn hold(&self, cursor: &Cursor, value: Value, cache: &mut WhenCache) -> Option<usize> {
+        let position = match &self.value {
+            Some(values) => values.position(cursor.digest(value))?,
+            None => 0,
         };
-        let is_under = |(key, wanted): &(String, Digest)| {
-            steps.iter().any(|Step { container, .. }| {
-                let has_member =
-                    || container.get_all(key).any(|value| cursor.digest(value) == *wanted);
+        (self.is_at_pointer(cursor) && self.is_under_when(cursor, cache)).then_some(position)
+    }
+
+    /// A key that stands alone in text has no known place, and nor has one in a cut document.
+    fn is_at_pointer(&self, cursor: &Cursor) -> bool {
+        let Some(parts) = &self.pointer else { return true };
+        cursor.fragment.is_none()
+            && !cursor.is_cut_out
+            && parts.len() == cursor.steps().len()
+            && parts.iter().zip(cursor.steps()).all(|(part, step)| names_step(part, step))
+    }
+
+    fn is_under_when(&self, cursor: &Cursor, cache: &mut WhenCache) -> bool {
+        let Some((key, values)) = &self.when else { return true };
+        let is_wanted = |value| values.position(cursor.digest(value)).is_some();
+        let mut containers = cursor.steps().iter().map(|step| step.container);
+        cursor.fragment.is_none()
+            && containers.any(|container| {
+                let has_member = || container.get_all(key).any(is_wanted);
                 *cache.entry(container.id()).or_insert_with(has_member)
             })
-        };
-        self.pointer.as_ref().is_none_or(is_at)
-            && self.value.is_none_or(|wanted| cursor.digest(value) == wanted)
-            && self.when.as_ref().is_none_or(is_under)
     }
 }
 
-fn leads(part: &str, step: &Step) -> bool {
-    part == ANY
-        || step
-            .key
-            .as_deref()
-            .map_or_else(|| part.parse() == Ok(step.index), |key| key == part.as_bytes())
+/// Whether one part of a pointer matches the key or index of a step.
+fn names_step(part: &str, step: &Step) -> bool {
+    match step.key.as_deref() {
+        _ if part == ANY => true,
+        Some(key) => key == part.as_bytes(),
+        None => part.parse() == Ok(step.index),
+    }
+}
+
+/// A list reads as `"a" or "b"`.
+fn in_words(setting: &toml::Value) -> String {
+    match setting.as_array().filter(|items| !items.is_empty()) {
+        Some(items) => Vec::from_iter(items.iter().map(ToString::to_string)).join(" or "),
+        None => setting.to_string(),
+    }
 }
 
 fn parts_of(file: &Arc<SettingsFile>, setting: &Text) -> Result<Vec<String>> {
@@ -121,7 +162,7 @@ fn parts_of(file: &Arc<SettingsFile>, setting: &Text) -> Result<Vec<String>> {
     Ok(parts)
 }
 
-/// The same as that of an equal value in any checked file.
+/// The digest that an equal value has in any checked file.
 fn digest_of(value: &toml::Value) -> Digest {
     let document = syntax::toml::parse(&format!("value = {value}"));
     let digest = |document: syntax::Document| {

@@ -1,14 +1,19 @@
 //! `[[retired]]` rules: fields that new output must not carry.
 //!
-//! `settings` is what a user writes, and `load` validates it, with `schema` for fields that come
-//! from a schema and `wording` for what findings say. `check` finds the fields, unless
-//! `conditions` narrow the rule or `describing` shows that the name only describes a field.
-//! `stripped` finds old records that a change took the field out of.
+//! `settings` is what a user writes, and `load` validates it. `from_schema` loads a rule's `source`
+//! into a `schema`, and `wording` has what findings say.
+//!
+//! `check` shows each member of a document to a `matcher`. That knows the names, and asks
+//! `conditions` whether the rule is narrower, `schema` whether the object fits, and `describing`
+//! whether the name only describes a field. `stripped` finds old records that a change took the
+//! field out of.
 
 mod check;
 mod conditions;
 mod describing;
+mod from_schema;
 mod load;
+mod matcher;
 mod schema;
 mod settings;
 mod stripped;
@@ -19,8 +24,10 @@ use std::sync::Arc;
 
 use self::check::RetiredChecker;
 use self::conditions::Conditions;
+use self::schema::{Reach, Schema};
 pub use self::settings::RetiredSettings;
 pub use self::stripped::StrippedSearch;
+use self::wording::{MOST_LISTED, Wording};
 use super::Marker;
 use super::info::{RuleInfo, list};
 use super::rule::{FileContext, Rule};
@@ -30,17 +37,15 @@ use crate::finding::{Code, Help, Violation, quote};
 use crate::syntax::Omissions;
 use crate::syntax::code::{Section, Site};
 
-/// A schema may deprecate hundreds of names, so a summary lists only this many.
-const MOST_LISTED: usize = 12;
-
 #[derive(Debug)]
 pub struct Retired {
     info: RuleInfo,
-    /// By name. There is one, unless a schema gives them.
+    /// The retired fields, by name.
     fields: BTreeMap<String, Field>,
-    /// Names that the schema deprecates in one place and keeps in another. They are not retired.
-    still_live: Vec<String>,
+    /// Absent if the rule has no `source`, or if no file of the change needs it.
+    schema: Option<Schema>,
     conditions: Conditions,
+    wording: Wording,
     wrappers: Vec<String>,
     describing_maps: Vec<String>,
     record_flag: Option<String>,
@@ -55,14 +60,17 @@ pub struct Retired {
 
 #[derive(Debug)]
 struct Field {
-    message: Arc<str>,
+    reach: Reach,
+    /// One for each of [`Conditions::written_values`].
+    messages: Vec<Arc<str>>,
     /// The property's description, where the rule has no help of its own.
     help: Option<Arc<Help>>,
 }
 
 impl Retired {
+    /// The field of this name, unless the schema also has a live member of that name.
     fn field(&self, name: &[u8]) -> Option<&Field> {
-        self.fields.get(str::from_utf8(name).ok()?)
+        self.fields.get(str::from_utf8(name).ok()?).filter(|field| field.reach != Reach::Nowhere)
     }
 }
 
@@ -85,9 +93,9 @@ impl Rule for Retired {
     }
 
     fn remarks(&self) -> Vec<String> {
-        let names = list(&self.still_live, usize::MAX);
-        let remark = format!("Not retired, as they are also live properties: {names}.");
-        Vec::from_iter((!self.still_live.is_empty()).then_some(remark))
+        let schema =
+            self.schema.iter().flat_map(|schema| from_schema::remarks(schema, &self.fields));
+        schema.collect()
     }
 
     fn names(&self) -> Vec<&str> {
@@ -118,7 +126,8 @@ impl Rule for Retired {
 
     fn check_code(&self, _: FileContext, site: &Site, text: &[u8]) -> Option<Violation> {
         let name = &text[site.content.clone()];
-        let code = self.written.as_ref().filter(|_| site.is_write && self.field(name).is_some())?;
+        let counts = site.is_write;
+        let code = self.written.as_ref().filter(|_| counts && self.field(name).is_some())?;
         let message = format!("this code writes the retired field {}", quote(name));
         Some(Violation::counted(code, site.span.clone(), name, message))
     }

@@ -14,13 +14,14 @@ pub struct RetiredSettings {
     /// Gives the codes `ID/emitted` and `ID/stripped`. The id of a built-in rule replaces that rule.
     #[schemars(with = "String")]
     pub id: Text,
-    /// The retired key, at any depth. Give this, `pointer` or `source`.
-    #[schemars(with = "Option<String>")]
-    pub field: Option<Text>,
+    /// The retired key, or a list of them, at any depth. Give this, `pointer` or `source`.
+    #[schemars(with = "Option<OneOrMore>")]
+    pub field: Option<Spanned<OneOrMore>>,
     /// The retired key as a JSON Pointer from the document's root. `*` is any key or index.
     #[schemars(with = "Option<String>")]
     pub pointer: Option<Text>,
-    /// An OpenAPI or JSON Schema file. Each property with `deprecated: true` is retired.
+    /// An OpenAPI or JSON Schema file. Each property with `deprecated: true` is retired, in
+    /// objects that fit its schema. With `FILE#/pointer`, each document is taken for that schema.
     #[schemars(with = "Option<String>")]
     pub source: Option<Text>,
     /// What a producer should do instead. With `source`, the default is the property's description.
@@ -29,7 +30,7 @@ pub struct RetiredSettings {
     /// What a finding says. The default is that the field is retired.
     #[schemars(with = "Option<String>")]
     pub message: Option<Text>,
-    /// The field is retired only with this value.
+    /// The field is retired only with this value, or with one in this list.
     #[schemars(with = "Option<serde_json::Value>")]
     pub value: Option<Spanned<toml::Value>>,
     /// The field is retired only in or under an object with this member.
@@ -57,16 +58,25 @@ pub struct RetiredSettings {
     pub signatures: Option<Spanned<Vec<String>>>,
     /// Keys of maps that describe fields, where the name is no finding. Replaces the defaults.
     pub describing_maps: Option<Vec<String>>,
-    /// A describing map with a boolean under this key is real output after all.
+    /// A map that describes fields is checked as output if it has a boolean under this key.
     pub record_flag: Option<String>,
     /// So is one whose value for the field has this member, and a line of text that has its value.
     pub value_marker: Option<Marker>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+#[schemars(inline)]
+pub enum OneOrMore {
+    One(String),
+    More(Vec<String>),
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct When {
     pub key: String,
+    /// The member's value, or a list of values of which it must have one.
     #[schemars(with = "serde_json::Value")]
     pub value: toml::Value,
 }
