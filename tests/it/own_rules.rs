@@ -180,6 +180,17 @@ fn a_list_matches_each_of_its_items() {
 }
 
 #[test]
+fn findings_in_files_that_people_edit_are_counted() {
+    let repo = Repo::new();
+    repo.write(CONFIG, retired("field = 'links'\nhand_edited = true"));
+    repo.write("a.yaml", "web:\n  image: a\n  links: [db]\n").commit();
+    let edited = "web:\n  image: b\n  links: [db]\n";
+    repo.write("a.yaml", edited).stage().expect("check --staged", &[]);
+    repo.write("a.yaml", format!("api:\n  links: [mail]\n{edited}")).stage();
+    assert_eq!(repo.expect("check --staged", &["old/emitted"])[0]["line"], 2);
+}
+
+#[test]
 fn a_rule_applies_wherever_one_of_its_paths_matches() {
     let repo = Repo::new();
     repo.write(CONFIG, retired("field = 'uid'\npaths = ['a//b', './c.json', 'd/*/e', '*.jsonl']"));

@@ -79,6 +79,7 @@ impl Retired {
             schema,
             conditions,
             wording,
+            is_hand_edited: settings.hand_edited,
             wrappers: settings.wrappers,
             describing_maps: settings
                 .describing_maps

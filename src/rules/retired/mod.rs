@@ -46,6 +46,8 @@ pub struct Retired {
     schema: Option<Schema>,
     conditions: Conditions,
     wording: Wording,
+    /// Findings are counted, and not told apart by their records.
+    is_hand_edited: bool,
     wrappers: Vec<String>,
     describing_maps: Vec<String>,
     record_flag: Option<String>,
@@ -95,7 +97,8 @@ impl Rule for Retired {
     fn remarks(&self) -> Vec<String> {
         let schema =
             self.schema.iter().flat_map(|schema| from_schema::remarks(schema, &self.fields));
-        schema.collect()
+        let counting = self.is_hand_edited.then(|| "Its findings are counted.".to_owned());
+        schema.chain(counting).collect()
     }
 
     fn names(&self) -> Vec<&str> {

@@ -42,6 +42,9 @@ pub struct RetiredSettings {
     /// A date. Findings are warnings through that day (UTC), and errors after it.
     #[schemars(with = "Option<String>")]
     pub deadline: Option<Spanned<toml::Value>>,
+    /// People edit these files, so findings are counted. Editing beside an old one is not new.
+    #[serde(default)]
+    pub hand_edited: bool,
     /// Old records are evidence, so taking the field out of one is `ID/stripped`.
     #[serde(default)]
     pub evidence: bool,
