@@ -77,6 +77,11 @@ impl<'a> Registry<'a> {
         Ok(text.to_owned())
     }
 
+    /// Whether `[severity]` names this very code.
+    pub fn has_severity(&self, code: &str) -> bool {
+        self.severities.contains_key(code)
+    }
+
     /// `fills` pairs each `{name}` of the wording with its text.
     pub fn code(&mut self, id: &str, check: &str, fills: &[(&str, &str)]) -> Result<Arc<Code>> {
         self.code_as(Standing::InForce, id, check, fills)

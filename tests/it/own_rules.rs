@@ -191,6 +191,18 @@ fn findings_in_files_that_people_edit_are_counted() {
 }
 
 #[test]
+fn a_severity_for_stripped_turns_it_on() {
+    for (severity, codes) in [("'old/stripped'", &["old/stripped"][..]), ("old", &[])] {
+        let repo = Repo::new();
+        let settings =
+            format!("field = 'uid'\nsignatures = ['ts']\n[severity]\n{severity} = 'error'");
+        repo.write(CONFIG, retired(&settings));
+        repo.write("a.json", r#"{"id": 1, "uid": 2, "ts": 3}"#).commit();
+        repo.write("a.json", r#"{"id": 1, "ts": 4}"#).stage().expect("check --staged", codes);
+    }
+}
+
+#[test]
 fn a_rule_applies_wherever_one_of_its_paths_matches() {
     let repo = Repo::new();
     repo.write(CONFIG, retired("field = 'uid'\npaths = ['a//b', './c.json', 'd/*/e', '*.jsonl']"));

@@ -53,7 +53,8 @@ impl Retired {
             let remedy = "Add one that says what a producer should do instead.";
             file.origin(&settings.id).error("this rule has no `help`", remedy)
         })?;
-        let is_evidence = settings.evidence;
+        let is_evidence =
+            settings.evidence || context.registry.has_severity(&format!("{}/stripped", info.id));
         if let Some(signatures) = settings.signatures.as_ref().filter(|_| !is_evidence) {
             let why = "`signatures` has no effect without `evidence = true`".to_owned();
             context.unused_settings.push(UnusedSetting { why, origin: file.origin(signatures) });
