@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::conditions::Conditions;
 use super::schema::{Reach, Schema};
-use super::settings::OneOrMore;
+use super::settings::{AlsoInCode, InCode, OneOrMore};
 use super::wording::Wording;
 use super::{Field, Retired, RetiredSettings, from_schema};
 use crate::error::Result;
@@ -80,6 +80,8 @@ impl Retired {
             schema,
             conditions,
             wording,
+            finds_literals: settings.in_code.map(Spanned::into_inner)
+                == Some(InCode::Also(AlsoInCode::Literals)),
             is_hand_edited: settings.hand_edited,
             wrappers: settings.wrappers,
             describing_maps: settings
@@ -102,7 +104,7 @@ fn read_info(
         about: about.clone(),
         source: source.as_ref().map(|source| source.get_ref().clone()),
         paths: Paths::read(file, paths.as_ref())?,
-        in_code: in_code.as_ref().is_some_and(|flag| *flag.get_ref()),
+        in_code: in_code.as_ref().is_some_and(|mode| *mode.get_ref() != InCode::Writes(false)),
         deadline: deadline.as_ref().map(|day| Day::read(file, "deadline", day)).transpose()?,
         ..context.info(file, id)?
     })

@@ -48,6 +48,8 @@ pub struct Retired {
     wording: Wording,
     /// Findings are counted, and not told apart by their records.
     is_hand_edited: bool,
+    /// In source code, a string literal that is the name counts even if it is not written as a key.
+    finds_literals: bool,
     wrappers: Vec<String>,
     describing_maps: Vec<String>,
     record_flag: Option<String>,
@@ -124,14 +126,15 @@ impl Rule for Retired {
     }
 
     fn looks_for_in_code(&self, _: FileContext, content: &[u8], section: Section) -> bool {
-        section == Section::Writes && self.field(content).is_some()
+        (section == Section::Writes || self.finds_literals) && self.field(content).is_some()
     }
 
     fn check_code(&self, _: FileContext, site: &Site, text: &[u8]) -> Option<Violation> {
         let name = &text[site.content.clone()];
-        let counts = site.is_write;
+        let counts = site.is_write || site.is_string && self.finds_literals;
         let code = self.written.as_ref().filter(|_| counts && self.field(name).is_some())?;
-        let message = format!("this code writes the retired field {}", quote(name));
+        let verb = if site.is_write { "writes" } else { "names" };
+        let message = format!("this code {verb} the retired field {}", quote(name));
         Some(Violation::counted(code, site.span.clone(), name, message))
     }
 }

@@ -48,9 +48,10 @@ pub struct RetiredSettings {
     /// Old records are evidence, so taking the field out of one is `ID/stripped`.
     #[serde(default)]
     pub evidence: bool,
-    /// Check Python, JavaScript, TypeScript and Go too, for `ID/written`.
-    #[schemars(with = "Option<bool>")]
-    pub in_code: Option<Spanned<bool>>,
+    /// Check Python, JavaScript, TypeScript and Go too, for `ID/written`. `true` finds writes of
+    /// the key, and `"literals"` also finds every string literal that is exactly its name.
+    #[schemars(with = "Option<InCode>")]
+    pub in_code: Option<Spanned<InCode>>,
     /// Background for `driftgate explain`.
     pub about: Option<String>,
     /// Keys of objects that hold the field on behalf of the record around them.
@@ -65,6 +66,21 @@ pub struct RetiredSettings {
     pub record_flag: Option<String>,
     /// So is one whose value for the field has this member, and a line of text that has its value.
     pub value_marker: Option<Marker>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected `true`, `false` or `\"literals\"`")]
+#[schemars(inline)]
+pub enum InCode {
+    Writes(bool),
+    Also(AlsoInCode),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+pub enum AlsoInCode {
+    Literals,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
