@@ -99,9 +99,10 @@ impl<'a> Scorer<'a> {
         fit
     }
 
-    /// Whether no value is valid, as with the schema `false`.
+    /// Whether the schema is `false`. Parts of `allOf` with different types admit no value either,
+    /// but people write those to override a type, so such a member is only wrong.
     fn forbids(&self, schema: NodeId) -> bool {
-        self.forms[schema].iter().all(|form| self.graph[form.shape].types == Types::NONE)
+        self.graph[schema].shape == ShapeId::of_types(Types::NONE)
     }
 
     fn agrees_with_schema(&mut self, schema: NodeId, value: Value) -> bool {
