@@ -199,6 +199,7 @@ impl Global {
             Ok(SettingsFile::new(disk.path_of(location), &bytes))
         };
         Ok(Overrides {
+            changed_paths: None,
             config: self.config.as_ref().map(read).transpose()?,
             codes: self.codes.clone(),
         })

@@ -11,7 +11,7 @@ use super::{Allows, BASELINE_NAME, Overrides, Pin, Policy, Scope};
 use crate::error::{ErrorKind, Result};
 use crate::finding::{Code, Severity};
 use crate::input::is_plain_toml;
-use crate::rules::{RuleFile, RuleSet, require_known};
+use crate::rules::{ChangedFiles, RuleFile, RuleSet, require_known};
 use crate::settings::{
     CONFIG_NAME, Files, NoFiles, Patterns, SettingsFile, Text, UnusedSetting, fixed_start,
     missing_file,
@@ -45,7 +45,14 @@ impl Policy {
                 .collect(),
         };
 
-        let mut rules = RuleSet::load(own_rules, &config.severity, &overrides.codes, files)?;
+        // A change to the settings must prove all of them valid.
+        let keeps_settings =
+            |paths: &&[BString]| !paths.iter().any(|path| scope.could_be_settings(path));
+        let is_in_scope = |path: &[u8]| scope.contains(path);
+        let changed = overrides.changed_paths.as_deref().filter(keeps_settings);
+        let changed = changed.map(|paths| ChangedFiles { paths, is_in_scope: &is_in_scope });
+        let mut rules =
+            RuleSet::load(own_rules, &config.severity, &overrides.codes, files, changed)?;
         for name in config.severity.keys().chain(config.allow.iter().map(|allow| &allow.code)) {
             require_known(&rules.codes, name.get_ref())
                 .map_err(|error| error.at(file.origin(name).cite("here")))?;
@@ -53,10 +60,7 @@ impl Policy {
         for (name, severity) in &config.severity {
             let is_unused = |code: &Arc<Code>| code.name == *name.get_ref() && !code.is_in_force;
             if *severity != Severity::Off && rules.codes.iter().any(is_unused) {
-                let why = format!(
-                    "`{}` stays off, as its rule has no `evidence = true` or no `prefix`",
-                    name.get_ref()
-                );
+                let why = format!("`{}` stays off, as its rule has no `prefix`", name.get_ref());
                 rules.unused_settings.push(UnusedSetting { why, origin: file.origin(name) });
             }
         }
@@ -86,8 +90,8 @@ impl Policy {
                     .unwrap_or_default();
                 // Of two pins on one path, the first stays.
                 let pins = pins.into_iter().rev().map(|pin| (pin.path.clone(), pin)).collect();
-                let codes = overrides.codes.clone();
-                Ok(Self { pins, ..Self::read_files(&NoFiles, &Overrides { config: None, codes })? })
+                let defaults = Overrides { config: None, ..overrides.clone() };
+                Ok(Self { pins, ..Self::read_files(&NoFiles, &defaults)? })
             }
             read => read,
         }

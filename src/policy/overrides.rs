@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
+use bstr::BString;
+
 use crate::rules::CodeFilter;
 use crate::settings::SettingsFile;
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Overrides {
     /// Stands in for `driftgate.toml`.
     pub config: Option<Arc<SettingsFile>>,
     pub codes: CodeFilter,
+    /// Given if only a change is checked. A schema that none of its files needs is then not read.
+    pub changed_paths: Option<Vec<BString>>,
 }

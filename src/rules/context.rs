@@ -15,6 +15,7 @@ use super::rule::Rule;
 use super::source::Source;
 use crate::error::Result;
 use crate::finding::Code;
+use crate::input::FileKind;
 use crate::settings::{Files, Origin, SettingsFile, Text, UnusedSetting, missing_file, unrooted};
 
 /// What a user writes to get a rule.
@@ -39,6 +40,13 @@ pub(super) struct Defaults {
     pub codes: BTreeMap<String, Code>,
 }
 
+/// The files that a change adds, edits or deletes.
+#[derive(Clone, Copy)]
+pub struct ChangedFiles<'a> {
+    pub paths: &'a [BString],
+    pub is_in_scope: &'a dyn Fn(&[u8]) -> bool,
+}
+
 pub(super) struct Context<'a> {
     pub registry: Registry<'a>,
     pub defaults: &'a Defaults,
@@ -48,8 +56,12 @@ pub(super) struct Context<'a> {
     /// The rule that is being loaded is a built-in one.
     pub is_built_in: bool,
     pub files: &'a dyn Files,
+    /// Given if the rules will check only these files.
+    pub changed: Option<ChangedFiles<'a>>,
     /// The paths that [`Context::read_source`] has read.
     pub sources: HashSet<BString>,
+    /// The ids of the rules whose source was not needed.
+    pub unread_rules: HashSet<String>,
 }
 
 impl Context<'_> {
@@ -57,6 +69,13 @@ impl Context<'_> {
     pub fn info(&mut self, file: &Arc<SettingsFile>, id: &Text) -> Result<RuleInfo> {
         let origin = (!self.is_built_in).then(|| file.origin(id));
         Ok(RuleInfo { id: self.registry.claim_id(file, id)?, origin, ..RuleInfo::default() })
+    }
+
+    /// Whether the rule may have a file to check, or its source has changed and could be broken.
+    pub fn needs_source(&self, info: &RuleInfo, source_path: &str) -> bool {
+        let Some(ChangedFiles { paths, is_in_scope }) = self.changed else { return true };
+        let is_checked = |path: &[u8]| info.reads(path, FileKind::of(path)) && is_in_scope(path);
+        paths.iter().any(|path| path == source_path || is_checked(path))
     }
 
     /// Reads the file at `path`, which the `source` setting of a rule names.

@@ -7,7 +7,7 @@ use toml::Spanned;
 use toml::de::DeTable;
 
 use super::RuleSet;
-use super::context::{Context, Defaults};
+use super::context::{ChangedFiles, Context, Defaults};
 use super::kinds::{BUILT_IN, KINDS};
 use super::registry::{CodeFilter, Registry};
 use super::selection::Selections;
@@ -51,6 +51,7 @@ impl RuleSet {
         severities: &BTreeMap<Text, Severity>,
         filter: &CodeFilter,
         files: &dyn Files,
+        changed: Option<ChangedFiles>,
     ) -> Result<Self> {
         let defaults: Defaults = SettingsFile::new("rules/defaults.toml", DEFAULTS).parse()?;
         let built_in =
@@ -71,7 +72,9 @@ impl RuleSet {
             unused_settings: Vec::new(),
             is_built_in: true,
             files,
+            changed,
             sources: HashSet::new(),
+            unread_rules: HashSet::new(),
         };
         for kind in KINDS {
             for (number, RuleFile { file, tables }) in all.iter_mut().enumerate() {
@@ -82,7 +85,7 @@ impl RuleSet {
             }
         }
 
-        let Context { mut registry, rules, sources, unused_settings, .. } = context;
+        let Context { mut registry, rules, sources, unread_rules, unused_settings, .. } = context;
         // Rules load kind by kind, but people expect them listed file by file.
         registry.codes.sort_by_key(|code| file_numbers.get(code.rule()));
         Ok(Self {
@@ -96,6 +99,7 @@ impl RuleSet {
             selections: Selections::new(&rules),
             rules,
             sources,
+            unread_rules,
             unused_settings,
         })
     }

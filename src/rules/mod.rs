@@ -34,6 +34,7 @@ use bstr::BString;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use self::context::ChangedFiles;
 pub use self::file_rules::{FileRules, ScanKey};
 pub use self::kinds::KINDS;
 pub use self::load::RuleFile;
@@ -58,6 +59,8 @@ pub struct RuleSet {
     pub unused: Arc<Code>,
     /// The files that rules read their fields and tokens from.
     pub sources: HashSet<BString>,
+    /// The ids of the rules whose source was not read, as no file of the change needs it.
+    pub unread_rules: HashSet<String>,
     pub unused_settings: Vec<UnusedSetting>,
     selections: Selections,
 }

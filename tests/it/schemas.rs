@@ -217,6 +217,19 @@ paths:
     assert!(!notes.contains("example.com"), "{notes}");
 }
 
+#[test]
+fn the_hook_reads_the_schema_only_for_a_change_that_needs_it() {
+    let repo = gated_by("broken: [");
+    repo.write(CONFIG, rule("api.yaml", "paths = ['data']")).commit();
+    repo.write("other/a.json", "{}").write("data/a.py", "").write("data/a.png", "");
+    repo.stage().expect("check --staged", &[]);
+    for needing in ["data/a.json", "api.yaml", CONFIG] {
+        repo.sh(&format!("echo >> {needing}")).succeeds();
+        repo.stage().refuses("check --staged", "does not parse");
+        repo.commit();
+    }
+}
+
 fn link(number: usize) -> Value {
     json!({"$ref": format!("#/$defs/d{number}")})
 }

@@ -17,6 +17,8 @@ use crate::policy::{Baseline, Policy};
 /// What is known of one tree. It serves every tree that has the same settings.
 pub(super) struct Surveyed {
     tree: Option<ObjectId>,
+    /// The rules that the survey is blind to, as their sources were not read.
+    unread_rules: HashSet<String>,
     baseline: Baseline,
     /// The findings that the baseline lists, by each of their digests. Absent until needed.
     listed: Option<HashMap<Digest, Vec<Judged>>>,
@@ -29,6 +31,8 @@ impl Gatekeeper<'_> {
         policy: &Policy,
         new: &mut [Judged],
     ) -> Result<()> {
+        let unread_rules = &policy.rules.unread_rules;
+        self.surveyed.take_if(|surveyed| !surveyed.unread_rules.is_subset(unread_rules));
         let earlier_tree = self.surveyed.as_ref().and_then(|surveyed| surveyed.tree);
         let changes = earlier_tree
             .map(|tree| head.changes_since(&Snapshot::of_tree(head.objects, tree), |_| true));
@@ -38,7 +42,12 @@ impl Gatekeeper<'_> {
             match (self.surveyed.take(), changes.transpose()?.filter(has_same_settings)) {
                 (Some(surveyed), Some(changes)) => (surveyed, changes),
                 _ => (
-                    Surveyed { tree: head.tree(), baseline: Baseline::read(head)?, listed: None },
+                    Surveyed {
+                        tree: head.tree(),
+                        unread_rules: HashSet::new(),
+                        baseline: Baseline::read(head)?,
+                        listed: None,
+                    },
                     Vec::new(),
                 ),
             };
@@ -48,6 +57,7 @@ impl Gatekeeper<'_> {
                 Some(listed) => listed,
                 absent => {
                     (surveyed.tree, changes) = (head.tree(), Vec::new());
+                    surveyed.unread_rules.clone_from(unread_rules);
                     absent.insert(by_digest(accepted, survey(head, policy)?))
                 }
             };

@@ -36,18 +36,16 @@ impl<'a> Gatekeeper<'a> {
     /// With no base, everything is new.
     pub fn check(&mut self, head: &Snapshot, bases: &[ObjectId]) -> Result<Outcome> {
         let Self { repo, overrides, landing, .. } = *self;
-        let policy = Policy::read(head, overrides)?;
-        let compared = bases.iter().map(|base| Base::new(head, &policy, *base, overrides));
+        let compared = bases.iter().map(|base| Base::new(head, Some(*base)));
         let mut compared = compared.collect::<Result<Vec<_>>>()?;
         if bases.is_empty() {
-            let snapshot = Snapshot::empty(head.objects);
-            compared.push(Base {
-                commit: None,
-                changes: head.changes_since(&snapshot, |_| true)?,
-                snapshot,
-                policy: None,
-            });
+            compared.push(Base::new(head, None)?);
         }
+        let changes = compared.iter().flat_map(|base| &base.changes);
+        let changed_paths = Some(changes.map(|change| change.path.clone()).collect());
+        let overrides = &Overrides { changed_paths, ..overrides.clone() };
+        let policy = Policy::read(head, overrides)?;
+        compared.iter_mut().try_for_each(|base| base.read_policy(&policy, overrides))?;
         let gate = Gate { repo, overrides, head, policy: &policy, bases: compared };
         let breaches = gate.broken_pins()?;
         let Verdict { mut findings, files, skipped, existing } =
@@ -84,21 +82,24 @@ struct Base<'a> {
 }
 
 impl<'a> Base<'a> {
-    fn new(
-        head: &Snapshot<'a>,
-        head_policy: &Policy,
-        commit: ObjectId,
-        overrides: &Overrides,
-    ) -> Result<Self> {
-        let snapshot = Snapshot::of_commit(head.objects, commit)?;
+    fn new(head: &Snapshot<'a>, commit: Option<ObjectId>) -> Result<Self> {
+        let snapshot = match commit {
+            Some(commit) => Snapshot::of_commit(head.objects, commit)?,
+            None => Snapshot::empty(head.objects),
+        };
         let changes = head.changes_since(&snapshot, |_| true)?;
-        let may_differ = changes.iter().any(|change| head_policy.depends_on(&change.path));
-        let mut policy = may_differ.then(|| Policy::read_base(&snapshot, overrides)).transpose()?;
-        // Declaring a member is how a closed set is meant to grow, so it loosens nothing.
-        policy.iter_mut().for_each(|policy| {
-            Vocabulary::adopt_later_members(&mut policy.rules, &head_policy.rules)
-        });
-        Ok(Self { commit: Some(commit), snapshot, changes, policy })
+        Ok(Self { commit, snapshot, changes, policy: None })
+    }
+
+    /// Reads the base's own policy, if that could differ from the head's.
+    fn read_policy(&mut self, head_policy: &Policy, overrides: &Overrides) -> Result<()> {
+        let may_differ = self.changes.iter().any(|change| head_policy.depends_on(&change.path));
+        if self.commit.is_some() && may_differ {
+            let policy = self.policy.insert(Policy::read_base(&self.snapshot, overrides)?);
+            // Declaring a member is how a closed set is meant to grow, so it loosens nothing.
+            Vocabulary::adopt_later_members(&mut policy.rules, &head_policy.rules);
+        }
+        Ok(())
     }
 }
 

@@ -40,8 +40,13 @@ impl Retired {
         let (mut schema, mut schema_path) = (None, None);
         if let Some(source) = &settings.source {
             let written = file.non_blank("source", source)?;
-            schema_path = Some(unrooted(split_fragment(written).0));
-            schema = Some(from_schema::load(written, &file.origin(source), context)?);
+            let path = *schema_path.insert(unrooted(split_fragment(written).0));
+            // A schema may be many megabytes long, and most commits have no use for it.
+            if context.needs_source(&info, path) {
+                schema = Some(from_schema::load(written, &file.origin(source), context)?);
+            } else {
+                context.unread_rules.insert(info.id.clone());
+            }
         }
         // The schema's own keywords and examples are not output.
         info.except_paths.extend(schema.iter().flat_map(|schema| schema.paths.clone()));
