@@ -181,3 +181,12 @@ fn a_field_need_not_be_an_identifier() {
         .write("a.go", "package a\ntype A struct { B int `json:\"user-id,string\"` }");
     repo.expect("check", &["old/written"; 2]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn too_little_memory_for_the_parser_is_exit_2() {
+    let repo = Repo::new();
+    repo.write("a.py", format!("{}d['{FIELD}'] = 1\n", "x = [1, 2]\n".repeat(370_000)));
+    let run = repo.sh("ulimit -v 300000; RAYON_NUM_THREADS=1 driftgate check a.py");
+    assert!(run.status == 2 && run.stderr.contains("out of memory"), "{run:?}");
+}
