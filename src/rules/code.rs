@@ -54,7 +54,7 @@ fn candidates(file: FileContext, words: &Words, text: &[u8]) -> Vec<(Span, Secti
         candidates.extend(string.map(|span| (span, Section::Strings)));
         from = at + 1;
     }
-    candidates.sort_by_key(|(span, _)| span.start);
+    candidates.sort_by_key(|(span, _)| (span.start, span.end));
     candidates.dedup();
     candidates
 }

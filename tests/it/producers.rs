@@ -37,6 +37,15 @@ fn python() {
         d["@"] |= p
         d.setdefault("@", {})
         dict(e, a=1, @=p)
+        d.update(a=1, @=p)
+        d[  # a\n  ("@")  # b\n] = p
+        d[cast(Key, "@")] = p
+        d = {("@"): p}
+        d.setdefault(  # a\n  "@", p)
+        (d.@) = p
+        [a, *d["@"]] = p
+        for d["@"] in q: pass
+        with f() as d.@: pass
         def broken(:\nd["@"] = p
     "#;
     let others = r#"
@@ -45,6 +54,8 @@ fn python() {
         d.setdefault("a", "@")
         build(@=p); @ = 1
         a, @ = d[@] = 1, 2
+        d = {(@): d[f("@")]}
+        d[f("@")] = d.update(a=e["@"])
         class Old(TypedDict):\n  @: dict
         match d:\n  case {"@": p}: pass
         d = {"@_v0": 1, "a": "@", "b": '{"@": 1}'}
@@ -78,11 +89,17 @@ fn javascript_and_typescript() {
         d[`@`] = p;
         f({ get @() { return p; } });
         ({ a: d.@ } = e);
+        [d.@ = 1] = e;
+        d[/* a */ ("@") /* b */] = p;
+        d. /* a */ @++;
+        f({ [("@")]: 1 });
+        f({ ["@"]() {} });
     "#;
     let others = r#"
         const { @, a: { @: b } } = d;
         function f({ @ = 1 }) { return d?.@; }
         d.@.a = 1;
+        d[@] = { [@]: 1, [f("@")]: 2 };
         const text = `{"@": 1}`;
         import { @ } from "a"; export { @ };
     "#;
@@ -90,7 +107,8 @@ fn javascript_and_typescript() {
     each(
         &["a.ts"],
         WRITTEN,
-        "(d as any).@ = <P>p;",
+        "(d as any).@ = <P>p;\n(d.@ as any) = p;\nd.@! = p;\n(<P>d.@) = p;\nd['@' as K] = p;\n\
+         f({ ['@' satisfies K]: 1 });",
         "type Old = { @: never };\nclass A { @?: never; }",
     );
     let tokens =
@@ -106,6 +124,8 @@ fn go() {
     let writes = r#"
         var d = []M{{`@`: p}}
         func f() { a, d["@"] = 1, 2 }
+        func f() { d[Key("@") /* a */]++ }
+        var d = M{("@"): p}
         type D struct { P any `yaml:"p" json:"@"` }
     "#;
     let others = r#"
@@ -168,6 +188,15 @@ fn code_past_a_limit_is_unreadable_only_if_it_could_hold_a_finding() {
         repo.write("a.js", format!("{filler}d.{FIELD} = 1;")).expect("check", &[UNREADABLE]);
         repo.write("a.js", format!("{filler}d.{FIELD}_v0 = 'RELAY_ARMED';")).expect("check", &[]);
     }
+}
+
+#[test]
+fn the_work_of_parsing_has_a_limit() {
+    // Python's grammar reads the rest of a run of comments again at each of them.
+    let comments = "# ''' a comment '''\n".repeat(20_000);
+    let repo = Repo::new();
+    repo.write("a.py", format!("if a:\n  b\n{comments}d['{FIELD}'] = 1\n"));
+    assert!(repo.expect("check", &[UNREADABLE])[0]["message"].as_str().unwrap().contains("steps"));
 }
 
 #[test]

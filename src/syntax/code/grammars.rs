@@ -1,108 +1,135 @@
 //! One row for each language.
 //!
-//! A query file has two sections. The first captures `@write` for a key that is written,
-//! `@target` for what is assigned to, and `@tag` for a Go struct tag. The second captures `@string`
-//! for a string literal, and `@value` with each `@name` or type that it is assigned or passed
-//! under.
+//! A query file has two sections, which start at `; Writes` and `; Strings`. `captures` says what
+//! their captures mean. The row lists the kinds of node that may nest to any depth, which a query
+//! cannot express.
 
 use std::sync::OnceLock;
 
-use tree_sitter::{Query, QueryError};
+use tree_sitter::{Node, Query, QueryError};
 
+use super::site::Section;
 use crate::input::Language;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Section {
-    Writes,
-    Strings,
-}
 
 pub(super) struct Grammar {
     pub language: fn() -> tree_sitter::Language,
     queries: &'static [&'static str],
-    /// Nodes through which a name reaches the strings in its value, such as lists.
-    pub wrappers: &'static [&'static str],
+    /// Nodes that stand for their first operand, such as brackets.
+    pub casts: &'static [&'static str],
+    /// Whether a call of this function, with this many arguments, stands for its last argument.
+    pub is_cast: fn(&[u8], usize) -> bool,
+    /// Nodes and operators whose value is one of their operands, or a list of them.
+    choices: &'static [&'static str],
+    pub functions: &'static [&'static str],
     compiled: [OnceLock<Result<Query, QueryError>>; 2],
 }
 
 const JAVASCRIPT: &str = include_str!("queries/javascript.scm");
 const TYPESCRIPT: &str = include_str!("queries/typescript.scm");
 const JSX: &str = include_str!("queries/jsx.scm");
-const SCRIPT_WRAPPERS: &[&str] = &[
-    "array",
-    "parenthesized_expression",
-    "ternary_expression",
-    "jsx_expression",
-    "as_expression",
-    "satisfies_expression",
-    "union_type",
-    "literal_type",
-];
 
 static GRAMMARS: [(Language, Grammar); 5] = [
     (
         Language::Python,
-        Grammar::new(
-            || tree_sitter_python::LANGUAGE.into(),
-            &[include_str!("queries/python.scm")],
-            &[
+        Grammar {
+            language: || tree_sitter_python::LANGUAGE.into(),
+            queries: &[include_str!("queries/python.scm")],
+            casts: &["parenthesized_expression", "argument_list"],
+            is_cast: |name, _| matches!(name, b"cast" | b"str") || name.ends_with(b".cast"),
+            choices: &[
                 "list",
                 "tuple",
                 "set",
                 "expression_list",
-                "parenthesized_expression",
                 "conditional_expression",
                 "boolean_operator",
             ],
-        ),
+            functions: &["function_definition", "lambda"],
+            compiled: [const { OnceLock::new() }; 2],
+        },
     ),
     (
         Language::JavaScript,
-        Grammar::new(
+        Grammar::like_javascript(
             || tree_sitter_javascript::LANGUAGE.into(),
             &[JAVASCRIPT, JSX, include_str!("queries/class-fields.scm")],
-            SCRIPT_WRAPPERS,
         ),
     ),
     (
         Language::TypeScript,
-        Grammar::new(
+        Grammar::like_javascript(
             || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
             &[JAVASCRIPT, TYPESCRIPT],
-            SCRIPT_WRAPPERS,
         ),
     ),
     (
         Language::Tsx,
-        Grammar::new(
+        Grammar::like_javascript(
             || tree_sitter_typescript::LANGUAGE_TSX.into(),
             &[JAVASCRIPT, TYPESCRIPT, JSX],
-            SCRIPT_WRAPPERS,
         ),
     ),
     (
         Language::Go,
-        Grammar::new(
-            || tree_sitter_go::LANGUAGE.into(),
-            &[include_str!("queries/go.scm")],
-            &[
-                "expression_list",
-                "composite_literal",
-                "literal_value",
-                "literal_element",
-                "parenthesized_expression",
-            ],
-        ),
+        Grammar {
+            language: || tree_sitter_go::LANGUAGE.into(),
+            queries: &[include_str!("queries/go.scm")],
+            casts: &["parenthesized_expression", "literal_element"],
+            // A conversion to a named type looks like any other call with one argument.
+            is_cast: |_, arguments| arguments == 1,
+            choices: &["expression_list", "composite_literal", "literal_value"],
+            functions: &["function_declaration", "method_declaration", "func_literal"],
+            compiled: [const { OnceLock::new() }; 2],
+        },
     ),
 ];
 
 impl Grammar {
-    const fn new(
+    const fn like_javascript(
         language: fn() -> tree_sitter::Language,
         queries: &'static [&'static str],
-        wrappers: &'static [&'static str],
     ) -> Self {
-        Self { language, queries, wrappers, compiled: [const { OnceLock::new() }; 2] }
+        Self {
+            language,
+            queries,
+            casts: &[
+                "parenthesized_expression",
+                "computed_property_name",
+                "as_expression",
+                "satisfies_expression",
+                "non_null_expression",
+                "type_assertion",
+            ],
+            is_cast: |name, _| name == b"String",
+            choices: &[
+                "array",
+                "ternary_expression",
+                "jsx_expression",
+                "union_type",
+                "literal_type",
+                "||",
+                "&&",
+                "??",
+            ],
+            functions: &[
+                "function_declaration",
+                "function_expression",
+                "arrow_function",
+                "method_definition",
+                "generator_function_declaration",
+                "generator_function",
+            ],
+            compiled: [const { OnceLock::new() }; 2],
+        }
+    }
+
+    /// Whether a name that this expression stands under is also a name of its operands.
+    pub fn passes_names_on(&self, node: Node) -> bool {
+        let kind = node.kind();
+        let operator = node.child_by_field_name("operator").map(|operator| operator.kind());
+        self.casts.contains(&kind)
+            || self.choices.contains(&kind)
+            || operator.is_some_and(|operator| self.choices.contains(&operator))
     }
 
     pub fn of(language: Language) -> Option<&'static Self> {
@@ -116,8 +143,10 @@ impl Grammar {
             let (writes, strings) = file.split_once("; Strings").unwrap_or((file, ""));
             if section == Section::Writes { writes } else { strings }
         };
-        let compile =
-            || Query::new(&(self.language)(), &String::from_iter(self.queries.iter().map(text_of)));
+        let compile = || {
+            let patterns = self.queries.iter().map(text_of).chain(["(comment) @comment"]);
+            Query::new(&(self.language)(), &String::from_iter(patterns))
+        };
         self.compiled[section as usize].get_or_init(compile).as_ref()
     }
 }

@@ -1,6 +1,9 @@
 ; Writes
-(keyed_element key: (literal_element [(interpreted_string_literal) (raw_string_literal)] @write))
+(keyed_element key: (_) @key)
 (assignment_statement left: (expression_list (_) @target))
+(range_clause left: (expression_list (_) @target))
+(inc_statement (_) @target)
+(dec_statement (_) @target)
 (field_declaration tag: (_) @tag)
 
 ; Strings
@@ -23,3 +26,5 @@
 (call_expression
   function: [(identifier) @name (selector_expression field: (field_identifier) @name)]
   arguments: (argument_list . (interpreted_string_literal) @value .))
+(function_declaration name: (identifier) @name) @value
+(method_declaration name: (field_identifier) @name) @value

@@ -1,10 +1,15 @@
 ; Writes
-(pair key: [(property_identifier) @write (string) @write (computed_property_name (string) @write)])
+(pair key: [(property_identifier) @write (string) @write (computed_property_name) @key])
 (shorthand_property_identifier) @write
-(object (method_definition name: (_) @write))
-(pair_pattern value: (_) @target)
+(object (method_definition name: (_) @write @key))
 (assignment_expression left: (_) @target)
 (augmented_assignment_expression left: (_) @target)
+(update_expression argument: (_) @target)
+(for_in_statement left: (_) @target)
+(pair_pattern value: (_) @target)
+(assignment_pattern left: (_) @target)
+(array_pattern (_) @target)
+(rest_pattern (_) @target)
 
 ; Strings
 [(string) (template_string)] @string
@@ -21,3 +26,6 @@
 (object_assignment_pattern left: (shorthand_property_identifier_pattern) @name right: (_) @value)
 (pair key: (_) @name value: (_) @value)
 (call_expression function: (identifier) @name arguments: (arguments . (string) @value .))
+(function_declaration name: (identifier) @name) @value
+(function_expression name: (identifier) @name) @value
+(method_definition name: (_) @name) @value

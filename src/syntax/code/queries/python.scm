@@ -1,17 +1,25 @@
 ; Writes
-(pair key: (string) @write)
+(pair key: (_) @key)
 (assignment left: (_) @target "=")
 (augmented_assignment left: (_) @target)
+(for_statement left: (_) @target)
+(as_pattern_target (_) @target)
 (pattern_list (_) @target)
 (tuple_pattern (_) @target)
+(list_pattern (_) @target)
+(list_splat_pattern (_) @target)
 (call
   function: (attribute attribute: (identifier) @_method)
-  arguments: (argument_list . (string) @write)
+  arguments: (argument_list) @key
   (#eq? @_method "setdefault"))
 (call
   function: (identifier) @_function
   arguments: (argument_list (keyword_argument name: (identifier) @write))
-  (#eq? @_function "dict"))
+  (#any-of? @_function "dict" "update"))
+(call
+  function: (attribute attribute: (identifier) @_method)
+  arguments: (argument_list (keyword_argument name: (identifier) @write))
+  (#eq? @_method "update"))
 
 ; Strings
 (string) @string
@@ -32,3 +40,4 @@
 (class_definition
   name: (identifier) @name
   body: (block (expression_statement (assignment right: (string) @value))))
+(function_definition name: (identifier) @name) @value
