@@ -14,6 +14,7 @@ use crate::finding::{Finding, Identity, Surroundings, concat};
 use crate::git::{LargeFiles, ObjectId, Objects};
 use crate::input::{
     Chunk, Content, Decompressed, PointerOrEncrypted, ReadError, RecordReader, Skip, Unread,
+    is_test,
 };
 use crate::location::Locator;
 use crate::policy::Policy;
@@ -128,7 +129,12 @@ impl<'a> FileScan<'a> {
         if self.may_be_skipped && plain.is_binary() {
             return Err(NotOpened::Skipped(Skip::Binary));
         }
-        Ok(RecordReader::new(plain, self.scanner.kind())?)
+        let reader = RecordReader::new(plain, self.scanner.kind())?;
+        // Only now is it known that a file with no extension is a script, and so may be a test.
+        if self.may_be_skipped && reader.kind().is_code() && is_test(self.path) {
+            return Err(NotOpened::Skipped(Skip::Test));
+        }
+        Ok(reader)
     }
 
     /// Unread content is known only by its blob, so it can never be taken for other unread content.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::content::Bytes;
 use super::encoding::{UTF8_MARK, decode_out_of_step};
+use super::kind::Program;
 use crate::location::{Span, count_newlines};
 
 /// Some whole records of a log, or all the text of any other file.
@@ -17,6 +18,8 @@ pub struct Chunk {
     pub(super) buffer_offset: usize,
     /// The bytes as stored, if they were decoded from UTF-16.
     pub utf16: Option<Bytes>,
+    /// The source code in the file, which a shebang may have told where the name did not.
+    pub program: Option<Program>,
 }
 
 impl Chunk {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::language::Language;
 use super::name::{Compression, Name};
 
 /// How a file divides into parts that stand alone.
@@ -22,16 +23,18 @@ pub enum Syntax {
     Yaml,
     Markdown,
     Text,
-    Code(Language),
+    Code(Program),
 }
 
+/// Where a file has its source code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Language {
-    Python,
-    JavaScript,
-    TypeScript,
-    Tsx,
-    Go,
+pub enum Program {
+    /// The whole file is code.
+    Plain(Language),
+    /// The script blocks of a Vue or Svelte component are.
+    Component,
+    /// The code cells of a Jupyter notebook are.
+    Notebook,
 }
 
 /// What a kind of file is for, where that changes how its syntax is read.
@@ -43,6 +46,8 @@ enum Purpose {
     Output,
     /// Text that people write, in a markup language that has no parser here.
     Documentation,
+    /// JSON that also holds source code.
+    Notebook,
     /// The name says nothing about the file.
     Unknown,
 }
@@ -74,10 +79,11 @@ impl FileKind {
     pub fn of(path: &[u8]) -> Self {
         let name = Name::of(path);
         // Code that is compressed or has a backup's suffix does not run, so it is only text.
-        let code = |language| {
-            if name.is_plain() { Self::whole(Syntax::Code(language)) } else { Self::UNKNOWN }
-        };
+        let code = |program| if name.is_plain() { Self::code(program) } else { Self::UNKNOWN };
         let kind = match &*name.extension {
+            b"ipynb" if name.is_plain() => {
+                Self { purpose: Purpose::Notebook, ..Self::whole(Syntax::Json) }
+            }
             b"json" | b"jsonc" | b"geojson" | b"har" | b"ipynb" => Self::whole(Syntax::Json),
             b"jsonl" | b"ndjson" => Self::whole(Syntax::Json).in_records(),
             b"toml" => Self::whole(Syntax::Toml),
@@ -86,11 +92,12 @@ impl FileKind {
             b"txt" | b"out" | b"golden" | b"snap" | b"json5" => Self::text(Purpose::Output),
             b"md" | b"markdown" | b"mdx" => Self::whole(Syntax::Markdown),
             b"rst" | b"adoc" => Self::text(Purpose::Documentation),
-            b"py" | b"pyi" | b"pyw" => code(Language::Python),
-            b"js" | b"mjs" | b"cjs" | b"jsx" => code(Language::JavaScript),
-            b"ts" | b"mts" | b"cts" => code(Language::TypeScript),
-            b"tsx" => code(Language::Tsx),
-            b"go" => code(Language::Go),
+            b"py" | b"pyi" | b"pyw" => code(Program::Plain(Language::Python)),
+            b"js" | b"mjs" | b"cjs" | b"jsx" => code(Program::Plain(Language::JavaScript)),
+            b"ts" | b"mts" | b"cts" => code(Program::Plain(Language::TypeScript)),
+            b"tsx" => code(Program::Plain(Language::Tsx)),
+            b"go" => code(Program::Plain(Language::Go)),
+            b"vue" | b"svelte" => code(Program::Component),
             _ => Self::UNKNOWN,
         };
         Self { compression: name.compression, ..kind }
@@ -99,6 +106,24 @@ impl FileKind {
     /// The kind that the name gives, if it gives one.
     pub fn known(path: &[u8]) -> Option<Self> {
         Some(Self::of(path)).filter(|kind| kind.is_known())
+    }
+
+    pub fn code(program: Program) -> Self {
+        Self::whole(Syntax::Code(program))
+    }
+
+    /// The kind once the first bytes are seen. A shebang makes a file of no known kind a script.
+    pub(super) fn given_first_bytes(self, head: &[u8]) -> Self {
+        let language = if self.is_known() { None } else { Language::of_shebang(head) };
+        language.map_or(self, |language| Self::code(Program::Plain(language)))
+    }
+
+    /// The source code in the file. A notebook has some, and is JSON as well.
+    pub fn program(self) -> Option<Program> {
+        match self.syntax {
+            Syntax::Code(program) => Some(program),
+            _ => (self.purpose == Purpose::Notebook).then_some(Program::Notebook),
+        }
     }
 
     pub fn is_known(self) -> bool {
@@ -128,7 +153,8 @@ impl fmt::Display for FileKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = match self.syntax {
             Syntax::Json if self.is_log() => "JSON Lines",
-            Syntax::Json => "JSON",
+            Syntax::Json if self.purpose != Purpose::Notebook => "JSON",
+            Syntax::Json | Syntax::Code(Program::Notebook) => "a notebook",
             Syntax::Toml => "TOML",
             Syntax::Yaml => "YAML",
             Syntax::Markdown => "Markdown",
@@ -136,7 +162,8 @@ impl fmt::Display for FileKind {
             Syntax::Text if self.is_documentation() => "documentation",
             Syntax::Text if self.takes_bare_keys() => "text",
             Syntax::Text => "text of no known kind",
-            Syntax::Code(language) => return write!(f, "{language:?}"),
+            Syntax::Code(Program::Component) => "a component",
+            Syntax::Code(Program::Plain(language)) => return write!(f, "{language:?}"),
         };
         f.write_str(name)
     }

@@ -1,7 +1,8 @@
 //! Turns a name and a source of bytes into text, in whole records.
 //!
 //! The name only chooses the parser. `name` takes it apart, `kind` turns it into a [`FileKind`],
-//! and `skip` lists the few names that are never opened.
+//! and `skip` lists the few names that are never opened. Where the name says nothing, a shebang
+//! may still give a `language`.
 //!
 //! Everything else is told by the content, in these steps:
 //!
@@ -19,6 +20,7 @@ mod embedded;
 mod encoding;
 mod first_bytes;
 mod kind;
+mod language;
 mod limits;
 mod name;
 mod pointer;
@@ -35,7 +37,8 @@ pub use self::decompress::Decompressed;
 #[allow(unused_imports, reason = "the reader of YAML is about to use it")]
 pub use self::embedded::read_embedded;
 pub use self::encoding::{decode, is_utf16};
-pub use self::kind::{FileKind, Framing, Language, Syntax};
+pub use self::kind::{FileKind, Framing, Program, Syntax};
+pub use self::language::Language;
 pub use self::limits::MAX_SIZE;
 pub use self::name::{file_name, is_plain_toml};
 pub use self::pointer::{LfsPointer, PointerOrEncrypted, is_annex_link, parse_sha256, to_hex};

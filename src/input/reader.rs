@@ -32,6 +32,7 @@ impl RecordReader {
         if plain.hides_text(kind) {
             return Err(Unread::UnknownCompression.into());
         }
+        let kind = kind.given_first_bytes(plain.head());
         let Decompressed { content: Content { head, rest, size }, meter } = plain;
         let is_wide = is_utf16(&head);
         let start = if head.starts_with(UTF8_MARK) { UTF8_MARK.len() } else { 0 };
@@ -75,7 +76,7 @@ impl RecordReader {
         if length.is_err() {
             (self.source, self.pending) = (None, Chunk::default());
         }
-        Ok(self.pending.split_off_front(length?))
+        Ok(Chunk { program: self.kind.program(), ..self.pending.split_off_front(length?) })
     }
 
     /// Returns the length of the text.

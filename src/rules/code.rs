@@ -2,34 +2,117 @@
 //!
 //! Parsing is slow, so a file is parsed only if some name or string in it could be a violation.
 
+use std::collections::BTreeMap;
+
+use bstr::ByteSlice;
+
 use super::rule::FileContext;
 use super::traversal::{Sink, Unparsed};
 use super::words::Words;
-use crate::input::Language;
+use crate::finding::{Violation, quote};
+use crate::input::Program;
 use crate::location::Span;
-use crate::syntax::SyntaxError;
-use crate::syntax::code::{Section, sites};
+use crate::syntax::code::{Excerpt, Guess, Section, Site, Work, excerpts, sites};
+use crate::syntax::{Problem, SyntaxError};
 
 /// No field or token is longer than this.
 const LONGEST_WORD: usize = 256;
 
-pub(super) fn check(file: FileContext, words: &Words, language: Language, text: &[u8]) -> Sink {
-    let mut sink = Sink::default();
-    let candidates = candidates(file, words, text);
-    let Some((first, _)) = candidates.first().cloned() else { return sink };
-    match sites(language, text, &candidates) {
-        Ok(sites) => {
-            for site in &sites {
-                sink.violations
-                    .extend(file.rules().filter_map(|rule| rule.check_code(file, site, text)));
+/// Adds what the code in `text` gives to the `sink`. A key that the sink already reports, from the
+/// JSON of a notebook, is not reported again.
+pub(super) fn check(
+    file: FileContext,
+    words: &Words,
+    program: Program,
+    text: &[u8],
+    sink: &mut Sink,
+) {
+    if program != Program::Notebook && memchr::memchr(0, text).is_some() {
+        // A part of the file may be in UTF-16, in which the search finds no word.
+        let error = SyntaxError { problem: Problem::NulsInWord, span: 0..0 };
+        sink.unparsed.push(Unparsed { extent: 0..text.len(), error });
+    }
+    if words.find(text, 0).is_none() {
+        return;
+    }
+    let mut reported = Reported::default();
+    sink.violations.iter().for_each(|found| reported.insert(&found.span));
+    let mut check = CodeCheck { file, work: Work::for_file(text), reported, sink };
+    for excerpt in excerpts(program, text) {
+        check.excerpt(&excerpt, &candidates(file, words, excerpt.text()));
+    }
+}
+
+struct CodeCheck<'a> {
+    file: FileContext<'a>,
+    work: Work,
+    reported: Reported,
+    sink: &'a mut Sink,
+}
+
+impl CodeCheck<'_> {
+    fn excerpt(&mut self, excerpt: &Excerpt, candidates: &[(Span, Section)]) {
+        let Some((first, _)) = candidates.first() else { return };
+        let sites = match sites(excerpt, candidates, &self.work) {
+            Ok(sites) => sites,
+            Err(problem) => {
+                return self.unparsed(excerpt, 0..excerpt.text().len(), first.clone(), problem);
+            }
+        };
+        for site in &sites.parsed {
+            let violations = self.violations(excerpt, site);
+            violations.iter().for_each(|found| self.reported.insert(&found.span));
+            self.sink.violations.extend(violations);
+        }
+        for Guess { site, line, error_start } in sites.guessed {
+            if !self.violations(excerpt, &site).is_empty() {
+                let problem = grammar_failure(&excerpt.text()[error_start..]);
+                self.unparsed(excerpt, line, site.span, problem);
             }
         }
-        Err(problem) => {
-            let error = SyntaxError { problem, span: first };
-            sink.unparsed.push(Unparsed { extent: 0..text.len(), error });
-        }
     }
-    sink
+
+    /// What the rules say of a site that is not reported yet, with places in the file.
+    fn violations(&self, excerpt: &Excerpt, site: &Site) -> Vec<Violation> {
+        if self.reported.covers(&excerpt.in_file(site.content.clone())) {
+            return Vec::new();
+        }
+        let file = self.file;
+        let violations =
+            file.rules().filter_map(|rule| rule.check_code(file, site, excerpt.text()));
+        let in_file = |mut found: Violation| {
+            found.span = excerpt.in_file(found.span);
+            found
+        };
+        violations.map(in_file).collect()
+    }
+
+    fn unparsed(&mut self, excerpt: &Excerpt, extent: Span, span: Span, problem: Problem) {
+        let error = SyntaxError { problem, span: excerpt.in_file(span) };
+        self.sink.unparsed.push(Unparsed { extent: excerpt.in_file(extent), error });
+    }
+}
+
+/// Quotes the start of the code at which the grammar failed.
+fn grammar_failure(code: &[u8]) -> Problem {
+    let near = code[..code.len().min(LONGEST_WORD)].trim_ascii_start();
+    let line = near.lines().next().unwrap_or_default();
+    let place = if line.is_empty() { "the end".to_owned() } else { quote(line) };
+    Problem::Other(format!("the parser fails at {place}, so it cannot tell how this name is used"))
+}
+
+/// The places that have a violation: the end of each under its start.
+#[derive(Default)]
+struct Reported(BTreeMap<usize, usize>);
+
+impl Reported {
+    fn insert(&mut self, span: &Span) {
+        self.0.insert(span.start, span.end);
+    }
+
+    fn covers(&self, span: &Span) -> bool {
+        self.0.range(..=span.start).next_back().is_some_and(|(_, end)| *end >= span.end)
+    }
 }
 
 /// The whole names and string contents that some rule looks for, in order.

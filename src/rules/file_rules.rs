@@ -9,7 +9,7 @@ use super::traversal::{Checker, Sink, Visitor, traverse};
 use super::{FileCheck, RuleSet, code, unreadable};
 use crate::digest::digest_without_spaces;
 use crate::finding::Violation;
-use crate::input::{Chunk, FileKind, Syntax, Unread, file_name};
+use crate::input::{Chunk, FileKind, Program, Unread, file_name};
 use crate::settings::CONFIG_NAME;
 
 #[derive(Clone)]
@@ -32,7 +32,10 @@ pub struct ScanKey {
 
 impl RuleSet {
     pub fn for_file<'a>(&'a self, path: &'a [u8]) -> FileRules<'a> {
-        let kind = FileKind::of(path);
+        self.for_file_of_kind(path, FileKind::of(path))
+    }
+
+    fn for_file_of_kind<'a>(&'a self, path: &'a [u8], kind: FileKind) -> FileRules<'a> {
         let selection = self.selections.select(&self.rules, path, kind);
         FileRules { rules: self, path, kind, is_in_base: false, selection }
     }
@@ -61,6 +64,24 @@ impl FileRules<'_> {
         file_name(self.path) == CONFIG_NAME.as_bytes()
     }
 
+    /// A notebook is both data and source code, and other rules apply to each.
+    fn check_data_and_code(&self, chunk: &Chunk) -> Sink {
+        let Some(program) = chunk.program else { return traverse(self, self.kind, chunk) };
+        let mut sink = match program {
+            Program::Notebook => traverse(self, self.kind, chunk),
+            Program::Plain(_) | Program::Component => Sink::default(),
+        };
+        let for_code = self.rules.for_file_of_kind(self.path, FileKind::code(program));
+        code::check(
+            for_code.context(),
+            &for_code.selection.words,
+            program,
+            chunk.text(),
+            &mut sink,
+        );
+        sink
+    }
+
     /// A code block may be output or an example, so its findings get a code of their own.
     fn as_example(&self, found: Violation) -> Option<Violation> {
         let message = format!("{} (in a code block)", found.full_message());
@@ -82,12 +103,7 @@ impl FileCheck for FileRules<'_> {
         if let Some(mixed) = unreadable.mixed_encodings(chunk) {
             return vec![mixed];
         }
-        let Sink { mut violations, examples, unparsed } = match self.kind.syntax {
-            Syntax::Code(language) => {
-                code::check(file, &self.selection.words, language, chunk.text())
-            }
-            _ => traverse(self, self.kind, chunk),
-        };
+        let Sink { mut violations, examples, unparsed } = self.check_data_and_code(chunk);
         violations.extend(examples.into_iter().filter_map(|found| self.as_example(found)));
         if self.is_stray_config() {
             let message =

@@ -200,6 +200,51 @@ fn the_work_of_parsing_has_a_limit() {
 }
 
 #[test]
+fn a_lone_carriage_return_ends_a_comment() {
+    let repo = Repo::new();
+    repo.write("a.py", format!("# a\rd['{FIELD}'] = 1\r"));
+    repo.write("b.js", format!("// a\rd.{FIELD} = 1\r")).expect("check", &[WRITTEN; 2]);
+}
+
+/// Valid TypeScript that the grammar cannot parse.
+const OVERLOADS: &str =
+    "interface A {\n  <T>(x: T): B<T>\n  <T>(x: T): C<T>\n  <T>(x: T): D<T>\n}\n";
+
+#[test]
+fn a_write_does_not_pass_where_the_grammar_fails() {
+    let linter = Linter::new(Policy::built_in().unwrap());
+    let count = |code: &str| {
+        let text = format!("{OVERLOADS}{}\n", code.replace('@', FIELD));
+        linter.check("a.ts", text.as_bytes()).unwrap().len()
+    };
+    for code in
+        ["export const d = { @: 1 }", "f({ a, @ })", "d.@ = 1", "let reason = 'RELAY_SLEPT'"]
+    {
+        assert_eq!(count(code), 1, "{code}");
+    }
+    for code in ["const p = d.@;", "// d.@ = 1", "const url = env('RELAY_SLEPT')"] {
+        assert_eq!(count(code), 0, "{code}");
+    }
+}
+
+#[test]
+fn a_possible_write_stays_old_while_other_lines_change() {
+    let code = format!("{OVERLOADS}export const d = {{ {FIELD}: 1 }}\n");
+    let repo = Repo::new();
+    repo.write("a.ts", &code).commit();
+    repo.expect("check", &[UNREADABLE]);
+    repo.write("a.ts", format!("// a\n{code}")).stage().expect("check --staged", &[]);
+}
+
+#[test]
+fn utf16_that_is_appended_to_code_does_not_pass() {
+    let wide = format!("d['{FIELD}'] = 1\n");
+    let wide = wide.encode_utf16().flat_map(u16::to_le_bytes);
+    let bytes: Vec<_> = "d = {}\n".bytes().chain(wide).collect();
+    Repo::new().write("a.py", bytes).expect("check", &[UNREADABLE]);
+}
+
+#[test]
 fn a_field_need_not_be_an_identifier() {
     let repo = Repo::new();
     repo.write(
