@@ -68,6 +68,8 @@ fn python() {
         def stop(token="#X"): pass
         class Reason(Enum):\n  SLEPT = "#X"
         if x == "RELAY_ARMD": pass
+        async def stop_reason(a):\n  if a:\n    return None, ("#X" if a else b)
+        reason_of = lambda a: "#X"
     "##;
     let others = r##"
         reason = os.environ["#X"] or os.getenv("#X")
@@ -75,6 +77,9 @@ fn python() {
         reason = f"RELAY_{name}" or "RELAY_%s" % name
         REASON_PREFIX = "RELAY_"
         event = "relay_armed"
+        def token(): return "#X"
+        def reason(): a = "#X"; return os.getenv("#X")
+        def reason():\n  def name(): return "#X"
     "##;
     each(&["a.py"], UNKNOWN, tokens, others);
 }
@@ -111,9 +116,15 @@ fn javascript_and_typescript() {
          f({ ['@' satisfies K]: 1 });",
         "type Old = { @: never };\nclass A { @?: never; }",
     );
-    let tokens =
-        "stop({ reason: `#X` });\nclass A { reason = '#X'; }\nfunction f(reason = '#X') {}";
-    each(&all, UNKNOWN, tokens, "const reason = process.env['#X'] ?? `RELAY_${a}`;");
+    let tokens = "stop({ reason: `#X` });\nclass A { reason = '#X'; }\nfunction f(reason = '#X') {}\n\
+         function getReason() { return a ?? '#X'; }\nconst reasonOf = () => '#X';\n\
+         class A { get reason() { if (a) { return '#X'; } } }\nf({ reason() { return '#X'; } });";
+    each(
+        &all,
+        UNKNOWN,
+        tokens,
+        "const reason = process.env['#X'] ?? `RELAY_${a}`;\nfunction hasReason() { return a === '#X'; }",
+    );
     each(&["a.jsx", "a.tsx"], UNKNOWN, "<Stop reason='#X' />;", "<Stop env='#X' />;");
     let typed = "type Reason = 'RELAY_ARMED' | '#X';\nenum Reason { Slept = '#X' }\nconst a: Reason = '#X';\nf('#X' as Reason);";
     each(&["a.ts"], UNKNOWN, typed, "const url: Name = '#X';");
@@ -140,6 +151,7 @@ fn go() {
         var r = relay.Reason("#X")
         func f() { t.Reason = "#X" }
         func f() { reason := "#X" }
+        func (l Leg) StopReason() (string, error) { switch { case a: return "#X", nil } }
     "##;
     each(
         &["a.go"],

@@ -21,7 +21,8 @@ impl Vocabulary {
     pub(super) fn unknown_in_code(&self, site: &Site, text: &[u8]) -> Option<Violation> {
         let content = &text[site.content.clone()];
         let has_token_name =
-            site.names.iter().any(|name| self.is_name_for_token(&text[name.clone()]));
+            site.names.iter().any(|name| self.is_name_for_token(&text[name.clone()]))
+                || site.returned_from.iter().any(|name| says_reason(&text[name.clone()]));
         if !self.is_unknown_token(content) || !has_token_name && !self.is_misspelling(content) {
             return None;
         }
@@ -35,8 +36,10 @@ impl Vocabulary {
     fn is_name_for_token(&self, name: &[u8]) -> bool {
         let mut uncapitalized = name.to_vec();
         uncapitalized.iter_mut().take(1).for_each(u8::make_ascii_lowercase);
-        self.is_token_key(name)
-            || self.is_token_key(&uncapitalized)
-            || name.to_ascii_lowercase().contains_str("reason")
+        self.is_token_key(name) || self.is_token_key(&uncapitalized) || says_reason(name)
     }
+}
+
+fn says_reason(name: &[u8]) -> bool {
+    name.to_ascii_lowercase().contains_str("reason")
 }

@@ -22,6 +22,5 @@ pub struct Site {
     /// The names, keys and types that a string is assigned to or passed under.
     pub names: Vec<Span>,
     /// The names of the functions that return the string.
-    #[allow(dead_code, reason = "vocabularies are about to use it")]
     pub returned_from: Vec<Span>,
 }
