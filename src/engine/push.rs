@@ -13,10 +13,10 @@ use std::collections::{HashMap, HashSet};
 
 use gix_object::Kind;
 
-use super::counts::take_one;
+use super::counts::Counts;
 use super::gate::Gatekeeper;
 use super::outcome::{Mode, Outcome};
-use crate::digest::Digest;
+
 use crate::error::Result;
 use crate::finding::{Landing, Severity};
 use crate::git::{
@@ -168,11 +168,10 @@ impl<'a> Push<'a> {
         for tip in tips {
             // The tip can only excuse a finding. What it gained after the fork, such as a pin, is
             // not this commit's to keep.
-            let mut still_new: HashMap<Digest, usize> = HashMap::new();
-            for finding in self.compare(commit, &[&bases[..], &[tip]].concat())?.findings {
-                *still_new.entry(finding.digest()).or_default() += 1;
-            }
-            findings.retain(|finding| take_one(&mut still_new, &finding.digest()));
+            let against_tip = self.compare(commit, &[&bases[..], &[tip]].concat())?.findings;
+            let mut still_new: Counts<_> =
+                against_tip.iter().map(|finding| finding.digest()).collect();
+            findings.retain(|finding| still_new.take_one(&finding.digest()));
             if findings.is_empty() {
                 break;
             }

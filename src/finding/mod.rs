@@ -23,7 +23,7 @@ use bstr::ByteSlice;
 pub use self::code::{AcceptedBy, Code, Severity};
 pub use self::help::{Help, Landing};
 pub use self::surroundings::Surroundings;
-pub use self::violation::{Identity, UnreadContent, Violation};
+pub use self::violation::{Identity, Original, UnreadContent, Violation};
 use crate::digest::Digest;
 use crate::location::Location;
 

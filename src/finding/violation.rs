@@ -38,8 +38,8 @@ pub struct Violation {
 pub struct Details {
     /// What the marked token or category plainly should be, for an editor to offer.
     pub correction: Option<String>,
-    /// The digest of the `stripped` finding that this record would give without its field.
-    pub digest_if_stripped: Option<Digest>,
+    /// For a record in a base that must keep its field, and for a record that was stripped of it.
+    pub original: Option<Arc<Original>>,
     /// The digest that version 1 of the baseline gave it, where that is another one.
     pub version_1_digest: Option<Digest>,
     pub surroundings: Option<Surroundings>,
@@ -47,6 +47,17 @@ pub struct Details {
     pub unread: Option<UnreadContent>,
     /// The setting that the violation is about.
     pub citation: Option<Box<Citation>>,
+}
+
+/// What is left of a record without its retired field.
+#[derive(Debug)]
+pub struct Original {
+    /// The digest of the `stripped` finding that it would give.
+    pub digest_if_stripped: Digest,
+    /// A digest of its rule, its path and its JSON Pointer.
+    pub place: Digest,
+    /// The sorted digests of its other members.
+    pub members: Vec<Digest>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -150,8 +161,8 @@ impl Violation {
         self.own_help.as_deref().unwrap_or(&self.code.help)
     }
 
-    pub fn digest_if_stripped(&self) -> Option<Digest> {
-        self.details()?.digest_if_stripped
+    pub fn original(&self) -> Option<&Arc<Original>> {
+        self.details()?.original.as_ref()
     }
 
     pub fn unread(&self) -> Option<UnreadContent> {

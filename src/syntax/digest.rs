@@ -56,7 +56,8 @@ impl Digester {
         digest
     }
 
-    fn member(&mut self, key: Value, value: Value) -> Option<Digest> {
+    /// The digest of one member of an object, or nothing if it is left out.
+    pub fn member(&mut self, key: Value, value: Value) -> Option<Digest> {
         if self.omissions.as_ref().is_some_and(|omit| key.is_any_of(&omit.keys)) {
             return None;
         }

@@ -178,7 +178,7 @@ fn a_baton_is_one_record_and_its_tombstone_needs_a_reason() {
     let repo = Repo::new();
     repo.write("a.json", baton(1, "{}"))
         .write("b.json", baton(1, "null"))
-        .expect("check", &[UNKNOWN]);
+        .expect("check", &[UNKNOWN; 2]);
     repo.commit();
     repo.write("a.json", baton(2, "{}")).stage().expect("check --staged", &[UNKNOWN]);
 }

@@ -6,25 +6,23 @@
 mod pairing;
 mod versions;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use bstr::BString;
 use foldhash::fast::RandomState;
 
 pub(super) use self::pairing::{Difference, Move, Side, new_against_all, pair, subtract};
 use self::versions::{Reading, Versions};
-use super::counts::take_one;
+use super::counts::Counts;
 use super::scan::FileScan;
-use crate::digest::Digest;
+
 use crate::error::Result;
 use crate::finding::Finding;
 use crate::git::{Change, ObjectId, Objects};
 use crate::input::FileKind;
 use crate::policy::{Allows, Policy};
 use crate::rules::ScanKey;
-use crate::rules::retired::StrippedSearch;
-
-pub(super) type Digests = HashSet<Digest, RandomState>;
+use crate::rules::retired::{Originals, StrippedSearch};
 
 /// Blobs that are known to have no finding.
 pub(super) type CleanBlobs = HashSet<(ObjectId, ScanKey), RandomState>;
@@ -74,11 +72,11 @@ impl Comparer<'_> {
         diffs: &[BaseChanges],
         gone: impl Iterator<Item = &'a Finding>,
     ) -> Result<Vec<Finding>> {
-        let mut originals: HashMap<Digest, usize> = HashMap::new();
-        for digest in gone.filter_map(|finding| finding.digest_if_stripped()) {
-            *originals.entry(digest).or_default() += 1;
-        }
-        let wanted: Digests = originals.keys().copied().collect();
+        let gone =
+            Vec::from_iter(gone.filter_map(|finding| Some((&finding.path, finding.original()?))));
+        let mut counts: Counts<_> =
+            gone.iter().map(|(_, original)| original.digest_if_stripped).collect();
+        let wanted = Originals::new(gone.into_iter());
         if wanted.is_empty() || !self.head_has_any(&diffs[0], &wanted)? {
             return Ok(Vec::new());
         }
@@ -87,13 +85,22 @@ impl Comparer<'_> {
         let mut stripped =
             self.new_against_all(diffs.iter().map(new_against).collect::<Result<_>>()?);
         // Each original accounts for one stripped record. More of them are fresh output.
-        stripped.retain(|finding| take_one(&mut originals, &finding.digest()));
+        stripped.retain(|finding| counts.take_one(&finding.digest()));
         Ok(stripped)
+    }
+
+    /// Stripping a signed record also breaks its signature. That is one mistake, so this drops the
+    /// new findings that mark the very record that a `stripped` one marks.
+    pub fn drop_explained(&self, new: &mut Vec<Finding>, stripped: &[Finding]) {
+        let reported = stripped.iter().filter(|finding| !self.policy.allows.waive(finding));
+        let records: HashSet<_> =
+            reported.map(|finding| (&finding.path, finding.span.clone())).collect();
+        new.retain(|finding| !records.contains(&(&finding.path, finding.span.clone())));
     }
 
     /// The search parses every record, and the head rarely has one that is stripped. Asking the
     /// head alone first spares parsing the bases.
-    fn head_has_any(&self, diff: &BaseChanges, wanted: &Digests) -> Result<bool> {
+    fn head_has_any(&self, diff: &BaseChanges, wanted: &Originals) -> Result<bool> {
         let additions = diff.changes.iter().filter(|change| change.new.is_some()).map(|change| {
             // A log's earlier version says which records to skip.
             let old = change.old.filter(|_| FileKind::of(&change.path).is_log());
@@ -102,9 +109,12 @@ impl Comparer<'_> {
         Ok(!self.search(&Vec::from_iter(additions), wanted)?.after.is_empty())
     }
 
-    fn search(&self, changes: &[Change], wanted: &Digests) -> Result<Versions> {
+    fn search(&self, changes: &[Change], wanted: &Originals) -> Result<Versions> {
         self.read_all(changes, |change| {
-            let scanner = StrippedSearch { file: self.policy.rules.for_file(&change.path), wanted };
+            let scanner = StrippedSearch {
+                file: self.policy.rules.for_file(&change.path),
+                originals: wanted,
+            };
             let scan = FileScan::new(self.policy, &scanner, &change.path);
             Reading { objects: self.objects, before: scan, after: scan, counts_shared: false }
                 .versions(change.old, change.new)

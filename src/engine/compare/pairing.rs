@@ -8,7 +8,7 @@ use bstr::BString;
 use foldhash::fast::RandomState;
 
 use crate::digest::{Digest, combine, digest_bytes};
-use crate::engine::counts::take_one;
+use crate::engine::counts::Counts;
 use crate::finding::{Finding, Surroundings};
 
 /// The findings of the head or of a base.
@@ -159,9 +159,8 @@ pub fn new_against_all(
     });
     let key = |finding: &Finding| (finding.digest(), is_allowed(finding));
     for list in &others {
-        let mut surplus: HashMap<_, usize, RandomState> = HashMap::default();
-        list.iter().for_each(|finding| *surplus.entry(key(finding)).or_default() += 1);
-        new.retain(|finding| take_one(&mut surplus, &key(finding)));
+        let mut surplus: Counts<_> = list.iter().map(key).collect();
+        new.retain(|finding| surplus.take_one(&key(finding)));
     }
     new
 }

@@ -146,6 +146,7 @@ impl Gate<'_> {
         let mut new = comparer
             .new_against_all(differences.into_iter().map(|difference| difference.new).collect());
         let existing = in_changed_files - new.len();
+        comparer.drop_explained(&mut new, &stripped);
         new.extend(stripped);
         let opened = diffs[0].changes.iter().filter(|change| change.new.is_some()).count();
         let files = opened - skipped_for_content;

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use bstr::BString;
 
 use super::Gate;
-use crate::engine::counts::take_one;
+use crate::engine::counts::Counts;
 use crate::engine::pins::{Breach, verify_blobs};
 use crate::error::Result;
 use crate::git::{Change, Snapshot};
-use crate::policy::{Checksum, Pin, Policy};
+use crate::policy::{Pin, Policy};
 
 /// The changes of one base to files that some side pins, by path.
 type PinnedChanges<'a> = HashMap<&'a BString, &'a Change>;
@@ -46,14 +46,10 @@ impl Gate<'_> {
         let forks = self.forks()?;
         let is_added =
             |pin: &&Pin| self.bases.iter().any(|base| !self.policy_of(base).has_pin(pin));
-        let mut added: HashMap<Checksum, usize> = HashMap::new();
-        self.policy
-            .pins
-            .values()
-            .filter(is_added)
-            .for_each(|pin| *added.entry(pin.checksum).or_default() += 1);
+        let added = self.policy.pins.values().filter(is_added);
+        let mut added: Counts<_> = added.map(|pin| pin.checksum).collect();
         // The same checksum at a new path is the pin moving with its file. It is verified there.
-        let mut has_moved = |pin: &Pin| take_one(&mut added, &pin.checksum);
+        let mut has_moved = |pin: &Pin| added.take_one(&pin.checksum);
         let was_removed = |pin: &Pin| {
             forks.iter().any(|(sides, fork)| sides.iter().any(|side| has_removed(side, fork, pin)))
         };

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use foldhash::fast::RandomState;
 
 use super::steps::{CommitChanges, Holding, ParentChange, holding};
+use crate::engine::counts::Counts;
 use crate::finding::Finding;
 use crate::git::ObjectId;
 
@@ -103,21 +104,12 @@ fn take_from_other_parents(
     if others.is_empty() {
         return taken;
     }
-    let own = counts(step.new.iter().map(holding));
-    let lacking: Vec<_> =
-        others.iter().map(|other| counts(other.arrived.iter().cloned())).collect();
-    for (holding, arrived) in counts(first.arrived.iter().cloned()) {
-        let count_in =
-            |counts: &HashMap<Holding, usize>| counts.get(&holding).copied().unwrap_or(0);
-        let giver = (0..others.len()).min_by_key(|other| count_in(&lacking[*other])).unwrap_or(0);
-        let fates: Vec<_> = (count_in(&own)..arrived).map(|_| stacks.pop(&holding)).collect();
+    let own = Counts::from_iter(step.new.iter().map(holding));
+    let lacking = Vec::from_iter(others.iter().map(|other| Counts::from_iter(&other.arrived)));
+    for (&holding, arrived) in Counts::from_iter(&first.arrived).iter() {
+        let giver = (0..others.len()).min_by_key(|other| lacking[*other].of(&holding)).unwrap_or(0);
+        let fates: Vec<_> = (own.of(holding)..arrived).map(|_| stacks.pop(holding)).collect();
         fates.into_iter().rev().for_each(|fate| taken[giver].push(holding.clone(), fate));
     }
     taken
-}
-
-fn counts(holdings: impl Iterator<Item = Holding>) -> HashMap<Holding, usize> {
-    let mut counts = HashMap::new();
-    holdings.for_each(|holding| *counts.entry(holding).or_default() += 1);
-    counts
 }

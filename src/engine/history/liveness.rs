@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::lineage::{Fate, trace};
 use super::steps::{CommitChanges, holding};
 use crate::engine::audit::{Listing, survey};
-use crate::engine::compare::{Digests, Side, pair};
+use crate::engine::compare::{Side, pair};
 use crate::engine::judge::baseline::{Accepted, Reach};
 use crate::engine::judge::{Judge, Judged};
 use crate::error::Result;
 use crate::finding::{Finding, Severity, sort_by_place};
 use crate::git::{Introduction, ObjectId, Snapshot};
 use crate::policy::{Baseline, Policy};
-use crate::rules::retired::StrippedSearch;
+use crate::rules::retired::{Originals, StrippedSearch};
 
 /// A finding, and the commit that brought it in.
 type Dated = (Finding, Arc<Introduction>);
@@ -103,15 +103,17 @@ fn judge_stripped(stripped: Vec<Dated>, tip: &Snapshot, policy: &Policy) -> Resu
         return Ok(Vec::new());
     }
     let listing = Listing::of(tip, policy, &|_| true)?;
-    let mut wanted: Digests = stripped.iter().map(|(finding, _)| finding.digest()).collect();
-    let originals = listing.scan(|path| policy.rules.for_file(path).in_base())?;
-    for restored in originals.iter().filter_map(|original| original.digest_if_stripped()) {
-        wanted.remove(&restored);
-    }
+    let with_field = listing.scan(|path| policy.rules.for_file(path).in_base())?;
+    let restored = with_field.iter().filter_map(|finding| finding.original());
+    let restored: HashSet<_> = restored.map(|original| original.digest_if_stripped).collect();
+    let not_restored = stripped.iter().filter(|(finding, _)| !restored.contains(&finding.digest()));
+    let originals = &Originals::new(
+        not_restored.filter_map(|(finding, _)| Some((&finding.path, finding.original()?))),
+    );
     let mut at_tip = Vec::new();
-    if !wanted.is_empty() {
-        at_tip = listing
-            .scan(|path| StrippedSearch { file: policy.rules.for_file(path), wanted: &wanted })?;
+    if !originals.is_empty() {
+        at_tip =
+            listing.scan(|path| StrippedSearch { file: policy.rules.for_file(path), originals })?;
         sort_by_place(&mut at_tip);
     }
     // Of equal records, the last to come is the one that stands.

@@ -160,6 +160,7 @@ impl<'a> CommitComparer<'a> {
             .stripped(&diffs, differences.iter().flat_map(|difference| &difference.gone))?;
         let (files, skipped) = count_own_files(&diffs, &differences[0].skipped);
         let (mut new, parents) = split(comparer, differences, parents);
+        comparer.drop_explained(&mut new, &stripped);
         sort_by_place(&mut new);
         let brought_any = !new.is_empty() || !stripped.is_empty();
         let introduction =

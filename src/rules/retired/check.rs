@@ -33,8 +33,8 @@ impl Checker for RetiredChecker<'_> {
         let is_evidence = rule.stripped.severity != Severity::Off && cursor.fragment.is_none();
         if self.file.is_in_base && is_evidence {
             let digester = self.without_field.get_or_insert_with(|| rule.digester_without_field());
-            let stripped = rule.as_stripped(record, digester, cursor, self.file.path);
-            found.details_mut().digest_if_stripped = Some(rule.stripped_digest(stripped));
+            found.details_mut().original =
+                Some(rule.original(record, digester, cursor, self.file.path).into());
         }
         sink.report(cursor, &[], found);
     }

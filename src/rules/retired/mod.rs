@@ -6,7 +6,7 @@
 //! `check` shows each member of a document to a `matcher`. That knows the names, and asks
 //! `conditions` whether the rule is narrower, `schema` whether the object fits, and `describing`
 //! whether the name only describes a field. `stripped` finds old records that a change took the
-//! field out of.
+//! field out of, among the `originals`.
 
 mod check;
 mod conditions;
@@ -14,6 +14,7 @@ mod describing;
 mod from_schema;
 mod load;
 mod matcher;
+mod originals;
 mod schema;
 mod settings;
 mod stripped;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 
 use self::check::RetiredChecker;
 use self::conditions::Conditions;
+pub use self::originals::Originals;
 use self::schema::{Reach, Schema};
 pub use self::settings::RetiredSettings;
 pub use self::stripped::StrippedSearch;

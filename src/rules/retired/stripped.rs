@@ -1,47 +1,78 @@
-//! Finds records that equal a removed one, but for its retired field.
+//! Finds old records that a change took the retired field out of.
 //!
-//! While the base of a change is checked, each record with a retired field notes the digest that
-//! it would have without it. If such a record is gone from the head, this search digests every
-//! object of the changed files, and reports those with one of the noted digests.
+//! While the base of a change is checked, each record with a retired field notes what it would be
+//! without it. If such an original is gone from the head, this search digests every object of the
+//! changed files. It reports one that equals an original, wherever it is, and one in the place of
+//! an original that keeps all of its other members, whatever it adds.
 
-use std::collections::HashSet;
+use std::sync::Arc;
 
-use foldhash::fast::RandomState;
-
-use super::Retired;
+use super::{Originals, Retired};
 use crate::digest::{Digest, combine, digest_bytes};
-use crate::finding::{Severity, Violation};
+use crate::finding::{Identity, Original, Severity, Violation};
 use crate::input::{Chunk, FileKind, Unread};
 use crate::rules::traversal::{Checker, Cursor, Sink, Visit, Visitor, traverse};
 use crate::rules::{FileCheck, FileRules};
-use crate::syntax::{Digester, Value};
+use crate::syntax::{Digester, Kind, Value};
 
 impl Retired {
     pub(super) fn digester_without_field(&self) -> Digester {
         Digester::omitting(self.omissions.clone())
     }
 
-    /// The digest of a record without the field. The record is the cursor's value, or a container
-    /// on the way to it.
-    pub(super) fn as_stripped(
+    /// The record is the cursor's value, or a container on the way to it.
+    pub(super) fn original(
+        &self,
+        record: Value,
+        digester: &mut Digester,
+        cursor: &Cursor,
+        path: &[u8],
+    ) -> Original {
+        Original {
+            digest_if_stripped: self.digest_if_stripped(record, digester, cursor, path),
+            place: self.place(record, cursor, path),
+            members: self.other_members(record, digester),
+        }
+    }
+
+    fn digest_if_stripped(
         &self,
         record: Value,
         digester: &mut Digester,
         cursor: &Cursor,
         path: &[u8],
     ) -> Digest {
-        match digester.digest(record) {
+        let without_field = match digester.digest(record) {
             // Any `{}` equals a record that had nothing else, so there the place must match too.
-            Digester::EMPTY_OBJECT => {
-                combine(digest_bytes(path), digest_bytes(cursor.pointer_to(record).as_bytes()))
-            }
+            Digester::EMPTY_OBJECT => self.place(record, cursor, path),
             digest => digest,
-        }
+        };
+        Violation::digest_of(&self.stripped.name, self.only_field().as_bytes(), without_field)
     }
 
-    /// The digest of the `stripped` finding for a record.
-    pub(super) fn stripped_digest(&self, record: Digest) -> Digest {
-        Violation::digest_of(&self.stripped.name, self.only_field().as_bytes(), record)
+    fn place(&self, record: Value, cursor: &Cursor, path: &[u8]) -> Digest {
+        Violation::digest_of(
+            &self.stripped.name,
+            path,
+            digest_bytes(cursor.pointer_to(record).as_bytes()),
+        )
+    }
+
+    /// The members of a wrapper count one by one, as something may be added there too.
+    fn other_members(&self, record: Value, digester: &mut Digester) -> Vec<Digest> {
+        let mut members = Vec::new();
+        for (key, value) in record.members() {
+            if key.is_any_of(&self.wrappers) && value.kind() == Kind::Object {
+                let wrapper = digester.digest(key);
+                let inner = value.members().filter_map(|(key, value)| digester.member(key, value));
+                members.extend(inner.map(|member| combine(wrapper, member)));
+            } else {
+                members.extend(digester.member(key, value));
+            }
+        }
+        members.sort_unstable();
+        members.dedup();
+        members
     }
 
     /// Empty if the rule has several fields.
@@ -59,10 +90,10 @@ impl Retired {
     }
 }
 
-/// Searches one file for the `stripped` findings that have one of the wanted digests.
+/// Searches one file for what became of the originals.
 pub struct StrippedSearch<'a> {
     pub file: FileRules<'a>,
-    pub wanted: &'a HashSet<Digest, RandomState>,
+    pub originals: &'a Originals,
 }
 
 impl FileCheck for StrippedSearch<'_> {
@@ -107,19 +138,22 @@ impl Checker for StrippedChecker<'_> {
         let (Visit::Object(object), Self { search, rule, digester }) = (visit, self) else {
             return;
         };
-        let record = rule.as_stripped(object, digester, cursor, search.file.context().path);
-        if !search.wanted.contains(&rule.stripped_digest(record)) || rule.is_field_of(object) {
+        let (originals, path) = (search.originals, search.file.context().path);
+        let equal = originals.with_digest(rule.digest_if_stripped(object, digester, cursor, path));
+        let in_place = || {
+            let place = originals.were_in(path).then(|| rule.place(object, cursor, path))?;
+            originals.kept_in(place, || rule.other_members(object, digester))
+        };
+        let Some(original) = equal.or_else(in_place).filter(|_| !rule.is_field_of(object)) else {
             return;
-        }
+        };
         let message = match rule.only_field() {
             "" => "an existing record was rewritten without its retired fields".to_owned(),
             name => format!("an existing record was rewritten without `{name}`"),
         };
-        let name = rule.only_field().as_bytes();
-        sink.report(
-            cursor,
-            &[],
-            Violation::new(&rule.stripped, object.span(), name, record, message),
-        );
+        let mut found = Violation::new(&rule.stripped, object.span(), b"", 0, message);
+        found.identity = Identity::Record(original.digest_if_stripped);
+        found.details_mut().original = Some(Arc::clone(original));
+        sink.report(cursor, &[], found);
     }
 }
