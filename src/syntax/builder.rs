@@ -1,5 +1,7 @@
 //! Builds a [`Document`] from the values that another parser has read.
 
+use super::MERGE_KEY;
+use super::aliases::Aliases;
 use super::value::{Document, Node};
 use crate::location::Span;
 
@@ -15,9 +17,38 @@ pub(super) struct Builder {
     /// The ids of the containers that are not closed yet.
     open: Vec<usize>,
     dates: Vec<usize>,
+    binaries: Vec<usize>,
+    /// The id of each alias, with that of the value which it stands for.
+    aliases: Vec<(usize, usize)>,
+    merge_keys: Vec<usize>,
 }
 
 impl Builder {
+    /// The id that the next value will get.
+    pub fn next_id(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Whether the value with this id exists, and nothing was added after its end.
+    pub fn ends_with_value(&self, id: usize) -> bool {
+        let end = |node: &Node| match self.text[node.start as usize] {
+            b'{' | b'[' => node.tail as usize,
+            _ => id + 1,
+        };
+        self.nodes.get(id).map(end) == Some(self.nodes.len())
+    }
+
+    /// Takes back the value with this id, and all that were added after it.
+    pub fn remove_from(&mut self, id: usize) {
+        self.text.truncate(self.nodes.get(id).map_or(usize::MAX, |node| node.start as usize));
+        self.nodes.truncate(id);
+        self.origins.truncate(id);
+        for ids in [&mut self.open, &mut self.dates, &mut self.binaries, &mut self.merge_keys] {
+            ids.truncate(ids.partition_point(|earlier| *earlier < id));
+        }
+        self.aliases.truncate(self.aliases.partition_point(|(alias, _)| *alias < id));
+    }
+
     pub fn open_object(&mut self, origin: Span) {
         self.open.push(self.nodes.len());
         self.push(&[b"{"], origin);
@@ -38,7 +69,7 @@ impl Builder {
         self.push(&[b"\"", content.as_ref(), b"\""], origin);
     }
 
-    /// It equals the same text as a string, which is how JSON holds a date.
+    /// A date equals the string with the same text, as that is how JSON holds one.
     pub fn date(&mut self, written: &str, origin: Span) {
         self.dates.push(self.nodes.len());
         self.string(written, origin);
@@ -48,9 +79,47 @@ impl Builder {
         self.push(&[b"null"], origin);
     }
 
-    /// `written` has the star.
-    pub fn alias(&mut self, written: &str, origin: Span) {
-        self.push(&[b"*", written.as_bytes()], origin);
+    pub fn binary(&mut self, base64: &str, origin: Span) {
+        self.binaries.push(self.nodes.len());
+        self.string(base64, origin);
+    }
+
+    /// A value that cannot be known. `written` tells it from other such values.
+    pub fn unknown(&mut self, written: &str, origin: Span) {
+        self.push(&[b"**", written.as_bytes()], origin);
+    }
+
+    /// A string that a template has yet to fill in. Its digest is that of the string.
+    pub fn template(&mut self, content: &str, origin: Span) {
+        self.push(&[b"*\"", content.as_bytes(), b"\""], origin);
+    }
+
+    /// `target` is the id of the value that has the anchor `name`.
+    pub fn alias(&mut self, name: &str, target: usize, origin: Span) {
+        self.aliases.push((self.nodes.len(), target));
+        self.unknown(name, origin);
+    }
+
+    pub fn merge_key(&mut self, origin: Span) {
+        self.merge_keys.push(self.nodes.len());
+        self.string(MERGE_KEY, origin);
+    }
+
+    /// A scalar without quotes. It gets its type as in YAML, and so equals the same value in JSON.
+    pub fn plain(&mut self, content: &str, origin: Span) {
+        let in_radix =
+            |prefix, radix| i128::from_str_radix(content.strip_prefix(prefix)?, radix).ok();
+        match content {
+            "" | "~" | "null" | "Null" | "NULL" => self.null(origin),
+            "true" | "True" | "TRUE" => self.boolean(true, origin),
+            "false" | "False" | "FALSE" => self.boolean(false, origin),
+            ".inf" | "-.inf" | ".nan" => self.float(&content.replace('.', ""), origin),
+            _ if let Some(number) = in_radix("0x", 16).or_else(|| in_radix("0o", 8)) => {
+                self.integer(number, origin)
+            }
+            _ if is_decimal(content) => self.float(content, origin),
+            _ => self.string(content, origin),
+        }
     }
 
     pub fn boolean(&mut self, flag: bool, origin: Span) {
@@ -82,11 +151,22 @@ impl Builder {
     }
 
     pub fn finish(self) -> Document<'static> {
-        Document {
+        let mut document = Document {
             text: self.text.into(),
             nodes: self.nodes,
             origins: Some(self.origins),
             dates: self.dates,
+            binaries: self.binaries,
+            aliases: None,
+        };
+        if !self.aliases.is_empty() || !self.merge_keys.is_empty() {
+            let aliases = Aliases::new(&document, self.aliases, self.merge_keys);
+            document.aliases = Some(Box::new(aliases));
         }
+        document
     }
+}
+
+pub(super) fn is_decimal(text: &str) -> bool {
+    text.contains(|sign: char| sign.is_ascii_digit()) && text.parse::<f64>().is_ok()
 }

@@ -1,4 +1,6 @@
-//! Hashes of content, blind to layout, key order and the spelling of strings and numbers.
+//! Hashes of content, which ignore layout, key order and the spelling of strings and numbers.
+//!
+//! Baselines store them, so they must never change. An alias counts as it is written.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -17,7 +19,7 @@ const CACHED_SIZE: usize = 512;
 #[derive(Debug, Default)]
 pub struct Omissions {
     pub keys: Vec<String>,
-    /// Left out when nothing remains in them.
+    /// These are left out only if their value is an object in which nothing remains.
     pub keys_when_empty: Vec<String>,
 }
 
@@ -42,13 +44,15 @@ impl Digester {
         }
         let digest = match value.kind() {
             Kind::Object => value
-                .members()
+                .written_members()
                 .filter_map(|(key, value)| self.member(key, value))
                 .fold(Self::EMPTY_OBJECT, Digest::wrapping_add),
-            Kind::Array => value.items().fold(1, |digest, item| combine(digest, self.digest(item))),
-            Kind::String => xxh3_128_with_seed(&value.text().unwrap_or_default(), 1),
+            Kind::Array => {
+                value.written_items().fold(1, |digest, item| combine(digest, self.digest(item)))
+            }
+            _ if let Some(text) = value.written_text() => xxh3_128_with_seed(&text, 1),
             Kind::Number => number(value.raw()).unwrap_or_else(|| xxh3_128(value.raw())),
-            Kind::Boolean | Kind::Null | Kind::Alias => xxh3_128(value.raw()),
+            _ => xxh3_128(value.raw()),
         };
         if is_long {
             self.cache.insert(value.id(), digest);
@@ -64,7 +68,8 @@ impl Digester {
         let digest = self.digest(value);
         let is_omitted = digest == Self::EMPTY_OBJECT
             && self.omissions.as_ref().is_some_and(|omit| key.is_any_of(&omit.keys_when_empty));
-        (!is_omitted).then_some(combine(xxh3_128(&key.text()?), digest))
+        let name = key.written_text()?;
+        (!is_omitted).then_some(combine(xxh3_128(&name), digest))
     }
 }
 

@@ -1,7 +1,7 @@
 //! A scanner for JSON as real tools write it.
 //!
 //! No crate gives key offsets while taking comments, `NaN`, lone surrogates and
-//! stray bytes. Anything that could shift where a string ends is still an error.
+//! stray bytes. A fault that leaves it unclear where a string ends is still an error.
 
 use bstr::ByteSlice;
 use memchr::memchr3;
@@ -37,7 +37,7 @@ fn estimate_nodes(text: &[u8]) -> usize {
     (separators * ONE_IN * 9 / 8).min(text.len() / 2)
 }
 
-/// Parses the value that starts the text, and gives its length. Comments are not taken.
+/// Parses the value that starts the text, and gives its length. Comments are errors here.
 /// If it does not parse, this gives the offsets of the brackets that were still open.
 pub fn parse_first(text: &[u8], depth_left: usize) -> Result<(Document<'_>, usize), Vec<usize>> {
     let mut unclosed = Vec::new();
@@ -57,7 +57,7 @@ fn scan(
     let scanned = read(&mut scanner);
     let Scanner { at, nodes, .. } = scanner;
     let end = scanned.map(|()| at).map_err(|problem| SyntaxError { problem, span: at..at + 1 });
-    (Document { text: text[..at].into(), nodes, origins: None, dates: Vec::new() }, end)
+    (Document { text: text[..at].into(), nodes, ..Document::default() }, end)
 }
 
 struct Scanner<'a> {

@@ -1,5 +1,11 @@
-//! Text to values with spans. Every syntax of data gives the same kind of [`Document`].
+//! Turns text into values that know where they are written.
+//!
+//! Every syntax of data gives the same kind of [`Document`], so the rules need not know syntaxes.
+//! `json` makes one directly. `toml`, `yaml` and `markdown` use another crate's parser, and copy
+//! what it reads through `builder`. `text` finds documents and single keys in free text, and
+//! `code` reads source code. `value` is how a document is read, and `digest` hashes its parts.
 
+mod aliases;
 mod builder;
 pub mod code;
 mod digest;
@@ -46,11 +52,15 @@ pub enum Problem {
     Expected(&'static str),
     UnclosedString,
     TooDeep,
-    /// In text, which has no other way to be wrong.
+    /// Following the aliases of a YAML document takes too many steps, or nests too deep.
+    TooManyAliases,
+    /// A binary scalar is a damaged stream, or expands too far. The text says which.
+    Undecodable(String),
+    /// NUL bytes split a field name or token in text.
     NulsInWord,
-    /// Source code that is too much to parse, and why.
+    /// Source code is too large or too deep to parse. The text says which.
     PastLimit(String),
-    /// In the words of another crate's parser.
+    /// The message of another crate's parser.
     Other(String),
 }
 
@@ -60,7 +70,11 @@ impl fmt::Display for Problem {
             Self::Expected(what) => write!(f, "expected {what}"),
             Self::UnclosedString => f.write_str("a string is not closed"),
             Self::TooDeep => write!(f, "nesting is deeper than the limit of {MAX_DEPTH}"),
-            Self::NulsInWord => f.write_str("one of the rules' words is broken up"),
+            Self::TooManyAliases => {
+                f.write_str("its aliases repeat more values than the limit allows")
+            }
+            Self::NulsInWord => f.write_str("NUL bytes split a field name or token"),
+            Self::Undecodable(why) => write!(f, "a `!!binary` value cannot be read: {why}"),
             Self::PastLimit(message) | Self::Other(message) => f.write_str(message),
         }
     }

@@ -1,12 +1,18 @@
 //! A parsed document: one flat list of eight-byte nodes over its text.
+//!
+//! A [`Value`] is a position in that list. Its `members` and `items` follow the aliases and merge
+//! keys of YAML, so that code which reads values need not know about them. The methods that start
+//! with `written_` do not follow them.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::aliases::Aliases;
 use super::escape::unescape;
+use super::{Problem, SyntaxError};
 use crate::location::Span;
 
-/// Set in a string's `tail` when it holds a backslash. Offsets fit in 31 bits.
+/// This bit is set in a string's `tail` when it holds a backslash. Offsets fit in the other 31.
 pub(super) const ESCAPED: u32 = 1 << 31;
 
 /// A value or a key. Its first byte in the text tells its kind.
@@ -17,15 +23,18 @@ pub(super) struct Node {
     pub tail: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Document<'a> {
     pub(super) text: Cow<'a, [u8]>,
     /// In the order of the text; an object's keys and values alternate.
     pub(super) nodes: Vec<Node>,
-    /// Where each node starts and ends in its file, unless `text` is the file's own.
+    /// Where each node starts and ends in its file. JSON needs none, as `text` is then the file.
     pub(super) origins: Option<Vec<[u32; 2]>>,
     /// The ids of the strings that TOML wrote as dates or times, in order.
     pub(super) dates: Vec<usize>,
+    /// The ids of the strings that YAML tagged as `!!binary`, in order.
+    pub(super) binaries: Vec<usize>,
+    pub(super) aliases: Option<Box<Aliases>>,
 }
 
 impl Document<'_> {
@@ -35,19 +44,33 @@ impl Document<'_> {
     }
 
     pub fn roots(&self) -> impl Iterator<Item = Value<'_>> {
-        siblings(self, 0..self.nodes.len())
+        self.value(0).siblings(0..self.nodes.len())
     }
-}
 
-fn siblings<'a>(
-    document: &'a Document<'a>,
-    mut ids: Range<usize>,
-) -> impl Iterator<Item = Value<'a>> {
-    std::iter::from_fn(move || {
-        let value = Value { document, id: ids.next()? };
-        ids.start = value.ids().end;
-        Some(value)
-    })
+    /// Every key and value as it is written, in the order of their ids.
+    pub fn values(&self) -> impl Iterator<Item = Value<'_>> {
+        (0..self.nodes.len()).map(|id| self.value(id))
+    }
+
+    pub(super) fn value(&self, id: usize) -> Value<'_> {
+        Value { document: self, id: id as u32, is_repeat: false }
+    }
+
+    /// Whether it has aliases, merge keys or binary scalars. Its text then does not show all that
+    /// its values hold.
+    pub fn has_indirect_values(&self) -> bool {
+        self.aliases.is_some() || !self.binaries.is_empty()
+    }
+
+    /// Fails if reading the document so far has met an alias that was past the limit.
+    pub fn check_alias_limit(&self) -> Result<(), SyntaxError> {
+        match self.aliases.as_ref().and_then(|aliases| aliases.first_refused()) {
+            Some(id) => {
+                Err(SyntaxError { problem: Problem::TooManyAliases, span: self.value(id).span() })
+            }
+            None => Ok(()),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,29 +81,35 @@ pub enum Kind {
     Number,
     Boolean,
     Null,
-    /// In YAML, a value that is written elsewhere.
+    /// A value that cannot be known here: an alias that is not followed, or an expression.
     Alias,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Value<'a> {
     document: &'a Document<'a>,
-    id: usize,
+    id: u32,
+    is_repeat: bool,
 }
 
 impl<'a> Value<'a> {
     fn node(self) -> Node {
-        self.document.nodes[self.id]
+        self.document.nodes[self.id()]
     }
 
     /// Unique within the document, and ascending in the order of the text.
     pub fn id(self) -> usize {
-        self.id
+        self.id as usize
+    }
+
+    /// Whether it was reached through an alias or a merge key, and so is written elsewhere.
+    pub fn is_repeat(self) -> bool {
+        self.is_repeat
     }
 
     /// The ids of this value and of everything in it.
     pub fn ids(self) -> Range<usize> {
-        self.id..if self.is_container() { self.node().tail as usize } else { self.id + 1 }
+        self.id()..if self.is_container() { self.node().tail as usize } else { self.id() + 1 }
     }
 
     pub fn kind(self) -> Kind {
@@ -96,10 +125,15 @@ impl<'a> Value<'a> {
     }
 
     pub fn is_date(self) -> bool {
-        self.document.dates.binary_search(&self.id).is_ok()
+        self.document.dates.binary_search(&self.id()).is_ok()
     }
 
-    fn is_container(self) -> bool {
+    /// Whether it is a string whose content is bytes in base64.
+    pub fn is_binary(self) -> bool {
+        self.document.binaries.binary_search(&self.id()).is_ok()
+    }
+
+    pub fn is_container(self) -> bool {
         matches!(self.kind(), Kind::Object | Kind::Array)
     }
 
@@ -110,8 +144,8 @@ impl<'a> Value<'a> {
             ..next.map_or(self.document.text.len(), |node| node.start as usize)
     }
 
-    /// A scalar's text, or a container's opening bracket.
-    fn token(self) -> Span {
+    /// Where [`Document::text`] has this scalar, or this container's opening bracket.
+    pub fn token(self) -> Span {
         let Node { start, tail } = self.node();
         let end = if self.is_container() { start + 1 } else { tail & !ESCAPED };
         start as usize..end as usize
@@ -120,7 +154,7 @@ impl<'a> Value<'a> {
     /// What to mark in the file.
     pub fn span(self) -> Span {
         let Some(origins) = &self.document.origins else { return self.token() };
-        let [start, end] = origins[self.id];
+        let [start, end] = origins[self.id()];
         start as usize..end as usize
     }
 
@@ -145,6 +179,14 @@ impl<'a> Value<'a> {
         })
     }
 
+    /// The content of a string, even of one whose value is unknown as it holds `{{ … }}`.
+    pub fn written_text(self) -> Option<Cow<'a, [u8]>> {
+        match self.raw() {
+            [b'*', b'"', content @ .., b'"'] => Some(content.into()),
+            _ => self.text(),
+        }
+    }
+
     pub fn is(self, text: &str) -> bool {
         self.text().is_some_and(|own| *own == *text.as_bytes())
     }
@@ -153,27 +195,85 @@ impl<'a> Value<'a> {
         self.text().is_some_and(|own| texts.iter().any(|text| *own == *text.as_ref().as_bytes()))
     }
 
+    /// The values that stand side by side in `ids`.
+    fn siblings(self, mut ids: Range<usize>) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || {
+            let value = Self { id: ids.next()? as u32, ..self };
+            ids.start = value.ids().end;
+            Some(value)
+        })
+    }
+
     fn children(self, of_kind: Kind) -> impl Iterator<Item = Self> {
-        let end = if self.kind() == of_kind { self.ids().end } else { self.id };
-        siblings(self.document, self.id + 1..end)
+        let end = if self.kind() == of_kind { self.ids().end } else { self.id() };
+        self.siblings(self.id() + 1..end)
+    }
+
+    pub fn written_items(self) -> impl Iterator<Item = Self> {
+        self.children(Kind::Array)
+    }
+
+    pub fn written_members(self) -> impl Iterator<Item = (Self, Self)> {
+        let mut children = self.children(Kind::Object);
+        std::iter::from_fn(move || children.next().zip(children.next()))
+    }
+
+    /// The value that an alias stands for. Asking does not count against the limit.
+    pub fn alias_target(self) -> Option<Self> {
+        Some(self.repeat_of(self.document.aliases.as_ref()?.target(self.id())?))
+    }
+
+    /// Another value of the same document.
+    pub(super) fn with_id(self, id: usize) -> Self {
+        self.document.value(id)
+    }
+
+    fn repeat_of(self, id: usize) -> Self {
+        Self { id: id as u32, is_repeat: true, ..self }
+    }
+
+    /// What an alias stands for, or else the value itself.
+    #[inline]
+    pub fn followed(self) -> Self {
+        self.document.aliases.as_ref().map_or(self, |aliases| self.followed_in(aliases))
+    }
+
+    #[cold]
+    fn followed_in(self, aliases: &Aliases) -> Self {
+        let target = (self.kind() == Kind::Alias).then(|| aliases.follow(self.id())).flatten();
+        let value = target.map_or(self, |id| self.repeat_of(id));
+        if value.is_repeat {
+            aliases.count_step(value.token().len());
+        }
+        value
     }
 
     /// An array's items; none for any other value.
     pub fn items(self) -> impl Iterator<Item = Self> {
-        self.children(Kind::Array)
+        self.written_items().map(Self::followed)
     }
 
     /// An object's keys and values, duplicates too; none for any other value.
     pub fn members(self) -> impl Iterator<Item = (Self, Self)> {
-        let mut children = self.children(Kind::Object);
-        std::iter::from_fn(move || children.next().zip(children.next()))
+        let aliases = self.document.aliases.as_ref();
+        let own = self
+            .written_members()
+            .filter(move |(key, _)| aliases.is_none_or(|aliases| !aliases.is_merge_key(key.id())));
+        own.chain(self.merged_members()).map(|(key, value)| (key.followed(), value.followed()))
+    }
+
+    /// The members that merge keys bring into an object, as they are written elsewhere.
+    pub fn merged_members(self) -> impl Iterator<Item = (Self, Self)> {
+        let aliases = self.document.aliases.as_ref();
+        let keys = aliases.map_or(&[][..], |aliases| aliases.merged_keys(self.id()));
+        keys.iter().map(move |key| (self.repeat_of(*key), self.repeat_of(key + 1)))
     }
 
     pub fn get_all(self, key: &str) -> impl Iterator<Item = Self> {
         self.members().filter(move |(own, _)| own.is(key)).map(|(_, value)| value)
     }
 
-    /// Of duplicate keys the last counts, as in most readers.
+    /// If the key is there several times, the last counts, as it does in most readers.
     pub fn member(self, key: &str) -> Option<(Self, Self)> {
         self.members().filter(|(own, _)| own.is(key)).last()
     }

@@ -1,0 +1,223 @@
+//! Copies the events of the YAML parser into a document.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
+
+use super::template;
+use crate::bytes::line_start;
+use crate::location::Span;
+use crate::syntax::builder::Builder;
+use crate::syntax::{MAX_DEPTH, MERGE_KEY, Problem, SyntaxError};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mode {
+    Strict,
+    /// A scalar that holds `{{ … }}` has an unknown value.
+    Template,
+    /// Aliases and merge keys are not followed, and no tag but `!!str` counts.
+    Version1,
+}
+
+pub(super) struct Source<'a> {
+    /// What the parser gets. It has the same offsets as `written`.
+    pub text: &'a str,
+    pub written: &'a str,
+    /// The actions of a template that `text` has filler for, in order.
+    pub filled: &'a [Span],
+    pub mode: Mode,
+}
+
+/// What the next value of a container is.
+#[derive(Clone, Copy, PartialEq)]
+enum Next {
+    Item,
+    Key,
+    Value,
+}
+
+impl<'a> Source<'a> {
+    pub fn unmasked(text: &'a str, mode: Mode) -> Self {
+        Self { text, written: text, filled: &[], mode }
+    }
+
+    /// Adds the values of a part of the text. After an error, some of them may have been added.
+    pub fn add_values(&self, builder: &mut Builder, part: Span) -> Result<(), SyntaxError> {
+        self.add(builder, part, Vec::new())
+    }
+
+    pub fn add_key(&self, builder: &mut Builder, part: Span) -> Result<(), SyntaxError> {
+        self.add(builder, part, vec![Next::Key])
+    }
+
+    fn add(
+        &self,
+        builder: &mut Builder,
+        part: Span,
+        mut open: Vec<Next>,
+    ) -> Result<(), SyntaxError> {
+        // Spaces stand for the start of the part's first line, so that its indentation is kept.
+        let base = line_start(self.text.as_bytes(), part.start);
+        let text = match part.start - base {
+            0 => Cow::Borrowed(&self.text[part.clone()]),
+            column => (" ".repeat(column) + &self.text[part.clone()]).into(),
+        };
+        let error_at = |at: usize, problem| SyntaxError { problem, span: at..at };
+        // The parser takes a NUL for the end of the stream.
+        if let Some(nul) = text.find('\0') {
+            return Err(error_at(base + nul, Problem::Expected("text")));
+        }
+        let mut offsets = ByteOffsets::new(&text);
+        let mut offset_of = |characters| part.start.max(base + offsets.of(characters));
+        let mut anchors = HashMap::new();
+        let mut previous_end = part.start;
+        for event in Parser::new_from_str(&text) {
+            let (event, place) = event.map_err(|error| {
+                let problem = Problem::Other(error.info().to_owned());
+                error_at(offset_of(error.marker().index()), problem)
+            })?;
+            let start = offset_of(place.start.index());
+            let span = start..offset_of(place.end.index()).max(start);
+            let is_key = open.last() == Some(&Next::Key);
+            if let Some(anchor) = anchor_of(&event).filter(|_| self.mode != Mode::Version1) {
+                anchors.insert(anchor, builder.next_id());
+            }
+            match event {
+                Event::MappingStart(..) | Event::SequenceStart(..) if open.len() == MAX_DEPTH => {
+                    return Err(error_at(start, Problem::TooDeep));
+                }
+                // To the parser, `{{ name }}` is a mapping whose key is a mapping.
+                Event::MappingStart(..)
+                    if self.mode == Mode::Template && self.text[start..].starts_with("{{") =>
+                {
+                    return Err(error_at(start, Problem::Expected("a key")));
+                }
+                Event::MappingStart(..) => {
+                    builder.open_object(span);
+                    open.push(Next::Key);
+                    continue;
+                }
+                Event::SequenceStart(..) => {
+                    builder.open_array(span);
+                    open.push(Next::Item);
+                    continue;
+                }
+                Event::MappingEnd | Event::SequenceEnd => {
+                    builder.close();
+                    open.pop();
+                }
+                Event::Alias(anchor) => {
+                    let name = self.text[span.clone()].trim_start_matches('*');
+                    match anchors.get(&anchor) {
+                        Some(target) => builder.alias(name, *target, span),
+                        None => builder.unknown(name, span),
+                    }
+                }
+                Event::Scalar(content, ScalarStyle::Plain, _, None)
+                    if content.is_empty() && !is_key =>
+                {
+                    self.add_empty(builder, previous_end, span.clone());
+                    previous_end = span.end;
+                }
+                Event::Scalar(content, style, _, tag) => {
+                    previous_end = span.end;
+                    let scalar = Scalar { content, style, tag: tag.as_deref(), is_key };
+                    self.add_scalar(builder, scalar, span);
+                }
+                _ => continue,
+            }
+            if let Some(next @ (Next::Key | Next::Value)) = open.last_mut() {
+                *next = if *next == Next::Key { Next::Value } else { Next::Key };
+            }
+        }
+        Ok(())
+    }
+
+    /// A key with no value is null, unless an action follows that may give it one.
+    pub fn add_empty(&self, builder: &mut Builder, key_end: usize, span: Span) {
+        let rest = &self.written[key_end..];
+        let value = rest.strip_prefix(':').unwrap_or(rest).trim_ascii_start();
+        if self.mode == Mode::Template && template::starts_with_action(value) {
+            builder.unknown("", span);
+        } else {
+            builder.null(span);
+        }
+    }
+
+    fn add_scalar(&self, builder: &mut Builder, scalar: Scalar, span: Span) {
+        let is_plain = scalar.style == ScalarStyle::Plain;
+        let content = template::restore(scalar.content, &span, self.filled, self.written);
+        let tag =
+            scalar.tag.map(type_name).filter(|tag| self.mode != Mode::Version1 || *tag == "str");
+        let is_merge_key = scalar.is_key && is_plain && content == MERGE_KEY;
+        match tag {
+            _ if self.mode == Mode::Template && template::has_action(&content) => {
+                builder.template(&content, span);
+            }
+            _ if is_merge_key && self.mode != Mode::Version1 => builder.merge_key(span),
+            _ if scalar.is_key => builder.string(&*content, span),
+            Some("str") => builder.string(&*content, span),
+            Some("binary") => builder.binary(&content, span),
+            Some("int" | "float" | "bool" | "null") => builder.plain(&content, span),
+            _ if is_plain => builder.plain(&content, span),
+            _ => builder.string(&*content, span),
+        }
+    }
+}
+
+struct Scalar<'a> {
+    content: Cow<'a, str>,
+    style: ScalarStyle,
+    tag: Option<&'a Tag>,
+    is_key: bool,
+}
+
+/// The parser numbers anchors from 1, and gives 0 for a value that has none.
+fn anchor_of(event: &Event) -> Option<usize> {
+    match event {
+        Event::Scalar(_, _, anchor, _)
+        | Event::MappingStart(anchor, _)
+        | Event::SequenceStart(anchor, _) => Some(*anchor).filter(|anchor| *anchor != 0),
+        _ => None,
+    }
+}
+
+/// The standard type that a tag names, or an empty string. Ruby writes `!binary` with one `!`.
+fn type_name(tag: &Tag) -> &str {
+    if tag.is_yaml_core_schema() || tag.suffix == "binary" {
+        return &tag.suffix;
+    }
+    tag.suffix.strip_prefix("tag:yaml.org,2002:").unwrap_or_default()
+}
+
+/// Turns the parser's counts of characters into byte offsets. They come nearly in order, so each
+/// is found by a short walk from the last.
+struct ByteOffsets<'a> {
+    text: &'a str,
+    is_ascii: bool,
+    characters: usize,
+    bytes: usize,
+}
+
+impl<'a> ByteOffsets<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, is_ascii: text.is_ascii(), characters: 0, bytes: 0 }
+    }
+
+    fn of(&mut self, characters: usize) -> usize {
+        if self.is_ascii {
+            return characters.min(self.text.len());
+        }
+        let (before, after) = self.text.split_at(self.bytes);
+        for character in after.chars().take(characters.saturating_sub(self.characters)) {
+            (self.characters, self.bytes) =
+                (self.characters + 1, self.bytes + character.len_utf8());
+        }
+        for character in before.chars().rev().take(self.characters.saturating_sub(characters)) {
+            (self.characters, self.bytes) =
+                (self.characters - 1, self.bytes - character.len_utf8());
+        }
+        self.bytes
+    }
+}

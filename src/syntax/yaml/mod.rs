@@ -1,0 +1,95 @@
+//! Reads YAML. `events` copies what the parser reports into a document.
+
+mod events;
+mod template;
+
+use bstr::ByteSlice;
+
+use self::events::{Mode, Source};
+use super::builder::Builder;
+use super::{Document, SyntaxError};
+use crate::location::Span;
+
+pub fn parse(text: &str) -> Result<Document<'static>, SyntaxError> {
+    parse_whole(&Source::unmasked(text, Mode::Strict))
+}
+
+/// Gives the values that version 1 of the baseline made its digests from.
+pub fn parse_as_version_1(text: &str) -> Result<Document<'static>, SyntaxError> {
+    parse_whole(&Source::unmasked(text, Mode::Version1))
+}
+
+fn parse_whole(source: &Source) -> Result<Document<'static>, SyntaxError> {
+    let mut builder = Builder::default();
+    source.add_values(&mut builder, 0..source.text.len())?;
+    Ok(builder.finish())
+}
+
+/// The part of a stream that holds the offset and is one document, with its directives.
+/// A line that starts with `---` begins a document whatever surrounds it, so this needs no parse.
+pub fn document_around(text: &[u8], at: usize) -> Span {
+    let is_marker = |newline: &usize| text.get(newline + 4).is_none_or(u8::is_ascii_whitespace);
+    let with_directives = |newline: usize| {
+        let lines = text[..=newline].lines_with_terminator().rev();
+        newline + 1
+            - lines.take_while(|line| line.starts_with(b"%")).map(<[u8]>::len).sum::<usize>()
+    };
+    let later = text[at..].find_iter("\n---").map(|newline| at + newline).filter(is_marker);
+    let end = later.map(with_directives).find(|end| *end > at).unwrap_or(text.len());
+    let earlier = text[..end].rfind_iter("\n---").filter(is_marker);
+    earlier.map(with_directives).find(|start| *start <= at).unwrap_or(0)..end
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{document_around, parse};
+    use crate::syntax::{Digester, Document, json};
+
+    fn digests(document: &Document) -> Vec<u128> {
+        document.roots().map(|root| Digester::default().digest(root)).collect()
+    }
+
+    #[test]
+    fn values_equal_their_json() {
+        for (yaml, json) in [
+            ("a: [1, 0x10, +1.50, 1e3, -.inf]", r#"{"a": [1, 16, 1.5, 1000, -Infinity]}"#),
+            (
+                "- ~\n- True\n- '1'\n- !!str 2\n- no\n- inf",
+                r#"[null, true, "1", "2", "no", "inf"]"#,
+            ),
+            (
+                "[!!int '7', !!float '1.5', !!bool 'true', !!null '', !!int x, !!binary aGk=]",
+                r#"[7, 1.5, true, null, "x", "aGk="]"#,
+            ),
+            ("1: {null: }\n---\nb: |\n  x\r\n  y\n", r#"{"1": {"null": null}} {"b": "x\ny\n"}"#),
+        ] {
+            assert_eq!(
+                digests(&parse(yaml).unwrap()),
+                digests(&json::parse(json.as_bytes()).unwrap()),
+                "{yaml}"
+            );
+        }
+    }
+
+    #[test]
+    fn every_offset_gives_the_same_documents() {
+        let documents =
+            ["a: 1\n----: 2\n", "--- b\n...\n", "%YAML 1.2\n%TAG ! x\n---\r\nc: 1\n", "---"];
+        let (text, mut start) = (documents.concat(), 0);
+        for document in documents {
+            let span = start..start + document.len();
+            span.clone()
+                .for_each(|at| assert_eq!(document_around(text.as_bytes(), at), span, "at {at}"));
+            start = span.end;
+        }
+    }
+
+    #[test]
+    fn spans_count_bytes() {
+        let text = "# é\né: |\n  ü😀\n'ö': \"ß\" # é\nkey: é\n";
+        let document = parse(text).unwrap();
+        let keys =
+            document.roots().flat_map(|root| root.members()).map(|(key, _)| &text[key.span()]);
+        assert_eq!(Vec::from_iter(keys), ["é", "'ö'", "key"]);
+    }
+}
