@@ -1,4 +1,4 @@
-//! Markdown: its reason tables as a document, and where it has code.
+//! Reads the reason tables of a Markdown page as a document, and finds where the page has code.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
@@ -23,8 +23,8 @@ impl Page {
     }
 }
 
-/// The spans are in order.
-fn is_in_any(spans: &[Span], at: usize) -> bool {
+/// The spans must be in order.
+pub fn is_in_any(spans: &[Span], at: usize) -> bool {
     spans.get(spans.partition_point(|span| span.end <= at)).is_some_and(|span| span.contains(&at))
 }
 
