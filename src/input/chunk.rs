@@ -42,7 +42,6 @@ impl Chunk {
 
     /// Other ways to read a file that starts in UTF-16. They bring out what was appended to it in
     /// another encoding, which its own text shows only as noise.
-    #[allow(dead_code, reason = "the report of mixed encodings is about to use it")]
     pub fn misread_parts(&self) -> impl Iterator<Item = Cow<'_, [u8]>> {
         self.utf16.iter().flat_map(|stored| [stored[..].into(), decode_out_of_step(stored).into()])
     }

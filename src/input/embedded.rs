@@ -6,7 +6,6 @@ use super::limits::{MAX_SIZE, MOST_EMBEDDED_EXPANSION};
 use super::{Chunk, Content, Decompressed, FileKind, ReadError, RecordReader, Unread};
 
 /// The text in `stored`, which is read as a file of no known kind is. Binary data has none.
-#[allow(dead_code, reason = "the reader of YAML is about to use it")]
 pub fn read_embedded(stored: Vec<u8>) -> Result<Option<Chunk>, Unread> {
     read(stored).map_err(|error| match error {
         ReadError::Unread(why) => why,

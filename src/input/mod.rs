@@ -34,7 +34,6 @@ mod zstandard;
 pub use self::chunk::Chunk;
 pub use self::content::{Bytes, Content, annex_link_at};
 pub use self::decompress::Decompressed;
-#[allow(unused_imports, reason = "the reader of YAML is about to use it")]
 pub use self::embedded::read_embedded;
 pub use self::encoding::{decode, is_utf16};
 pub use self::kind::{FileKind, Framing, Program, Syntax};

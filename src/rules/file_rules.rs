@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::rule::FileContext;
 use super::selection::Selection;
-use super::traversal::{Checker, Sink, Visitor, traverse};
+use super::traversal::{Checker, Sink, Visitor, traverse, was_in_code_block};
 use super::{FileCheck, RuleSet, code, unreadable};
 use crate::digest::digest_without_spaces;
 use crate::finding::Violation;
@@ -84,9 +84,13 @@ impl FileRules<'_> {
 
     /// A code block may be output or an example, so its findings get a code of their own.
     fn as_example(&self, found: Violation) -> Option<Violation> {
-        let message = format!("{} (in a code block)", found.full_message());
+        let place = if self.kind.is_documentation() { "documentation" } else { "a code block" };
+        let message = format!("{} (in {place})", found.full_message());
         let mut example =
             Violation::new(&self.rules.example, found.span.clone(), b"", found.digest(), message);
+        if let Some(digest) = found.version_1_digest() {
+            example.details_mut().version_1_digest = Some(digest);
+        }
         example.pointer = found.pointer;
         found.code.is_in_force.then_some(example)
     }
@@ -103,7 +107,13 @@ impl FileCheck for FileRules<'_> {
         if let Some(mixed) = unreadable.mixed_encodings(chunk) {
             return vec![mixed];
         }
-        let Sink { mut violations, examples, unparsed } = self.check_data_and_code(chunk);
+        let Sink { mut violations, mut examples, mut pasted, unparsed } =
+            self.check_data_and_code(chunk);
+        examples
+            .iter_mut()
+            .chain(&mut pasted)
+            .for_each(|found| was_in_code_block(found, self.path));
+        violations.append(&mut pasted);
         violations.extend(examples.into_iter().filter_map(|found| self.as_example(found)));
         if self.is_stray_config() {
             let message =
@@ -143,7 +153,8 @@ impl Visitor for FileRules<'_> {
         true
     }
 
-    fn marker_of(&self, key: &[u8]) -> Option<&str> {
-        self.context().rules().find_map(|rule| rule.marker_of(key))
+    fn marker_of(&self, found: &Violation) -> Option<&str> {
+        let rule = self.context().rules().find(|rule| rule.info().id == found.code.rule())?;
+        rule.names().into_iter().find_map(|name| rule.marker_of(name.as_bytes()))
     }
 }

@@ -7,7 +7,7 @@ use super::rule::FileContext;
 use super::traversal::{Unparsed, escapes_of};
 use crate::digest::digest_without_spaces;
 use crate::finding::{Code, UnreadContent, Violation};
-use crate::input::{Chunk, Unread, or_exclude};
+use crate::input::{Chunk, Syntax, Unread, or_exclude};
 use crate::syntax::Problem;
 use crate::syntax::escape::Escapes;
 
@@ -29,9 +29,12 @@ impl Reporter<'_> {
 
     /// PowerShell starts a log in UTF-16, and other tools append UTF-8, which decodes to noise.
     pub fn mixed_encodings(&self, chunk: &Chunk) -> Option<Violation> {
-        let stored = chunk.utf16.as_ref().filter(|stored| self.has_word(stored))?;
+        let stored = chunk
+            .utf16
+            .as_ref()
+            .filter(|_| chunk.misread_parts().any(|text| self.has_word(&text)))?;
         let message = "cannot check this file: it mixes encodings, as it starts in UTF-16 and \
-            also holds UTF-8";
+            goes on in another";
         let found = Violation::new(self.code, 0..0, b"", digest_without_spaces(stored), message);
         Some(found.with_help(or_exclude("Save each part as UTF-8, and join them.")))
     }
@@ -43,6 +46,9 @@ impl Reporter<'_> {
         let has_nul = text.contains(&0);
         let could_hide = match error.problem {
             Problem::NulsInWord => self.has_broken_word(text),
+            Problem::Undecodable(_) => true,
+            // In YAML, the traversal reports each word that a NUL splits.
+            _ if self.file.kind.syntax == Syntax::Yaml => self.has_word(text),
             _ => has_nul || self.has_word(text) || self.must_parse(),
         };
         if !could_hide {
@@ -55,6 +61,8 @@ impl Reporter<'_> {
             Violation::new(self.code, error.span, b"", digest_without_spaces(text), message);
         let remedy = match error.problem {
             Problem::PastLimit(_) => "If it is generated, check its source in its place.",
+            Problem::TooManyAliases => "Write the repeated values out, or split the document.",
+            Problem::Undecodable(_) => "Record it again, or store it as plain text.",
             _ if has_nul => {
                 "If it is UTF-16 with no byte order mark, or compressed, save it as plain UTF-8."
             }

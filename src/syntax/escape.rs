@@ -47,7 +47,7 @@ fn encode(point: u32, buffer: &mut [u8; 4]) -> &[u8] {
 }
 
 /// Decodes the content of a string, up to the first escape that JSON does not have.
-pub(super) fn unescape(mut raw: &[u8]) -> Vec<u8> {
+pub fn unescape(mut raw: &[u8]) -> Vec<u8> {
     let mut text = Vec::with_capacity(raw.len());
     while let Some(at) = memchr(b'\\', raw)
         && let Some((point, length)) = read_escape(&raw[at..])

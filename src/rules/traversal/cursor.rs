@@ -14,7 +14,7 @@ const LONGEST_POINTER_KEY: usize = 1024;
 /// One step down from a container.
 pub struct Step<'a> {
     pub container: Value<'a>,
-    /// Absent in an array.
+    /// The member's key. An item of an array has none.
     pub key: Option<Cow<'a, [u8]>>,
     pub index: usize,
 }
@@ -22,7 +22,7 @@ pub struct Step<'a> {
 /// A member that stands in text outside any document. It is shown as an object of its own.
 #[derive(Clone, Copy)]
 pub struct Fragment {
-    /// The digest of its string, line or paragraph.
+    /// The digest of the brackets around it, or else of its string, line or paragraph.
     pub record: Digest,
 }
 
@@ -71,9 +71,12 @@ impl<'a> Cursor<'a> {
         keys.iter().any(|wanted| wanted.as_ref().as_bytes() == key).then_some(step.container)
     }
 
-    /// The digest of any value of the document, as a record.
+    /// The digest of any value of the document. A fragment's own object stands for its record.
     pub fn digest(&self, value: Value) -> Digest {
-        self.fragment.map_or_else(|| self.digester.borrow_mut().digest(value), |own| own.record)
+        match self.fragment {
+            Some(fragment) if value.id() == 0 => fragment.record,
+            _ => self.digester.borrow_mut().digest(value),
+        }
     }
 
     /// A JSON Pointer to the value, and on through `keys`.
@@ -85,8 +88,8 @@ impl<'a> Cursor<'a> {
 
     /// A JSON Pointer to the value, or to a container on the way to it.
     pub fn pointer_to(&self, value: Value) -> String {
-        let above = self.steps.partition_point(|step| step.container.id() < value.id());
-        pointer_through(&self.steps[..above])
+        let above = self.steps.iter().position(|step| step.container.id() == value.id());
+        pointer_through(&self.steps[..above.unwrap_or(self.steps.len())])
     }
 }
 

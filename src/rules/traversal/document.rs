@@ -1,13 +1,24 @@
 //! Walks one document, and enters only the values that hold a word.
+//!
+//! A value that YAML repeats through an alias is entered at each of its places, since a rule may
+//! depend on the keys above it. Its findings are still reported once, where it is written.
 
+use std::collections::HashSet;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
 use bstr::ByteSlice;
+use foldhash::fast::RandomState;
 
 use super::cursor::{Cursor, Fragment, Step};
+use super::passages::Unit;
 use super::strings::relocate;
-use super::text::TextReader;
-use super::{Checker, Sink, Visit, Visitor, WordSearch};
+use super::text::{TextReader, TextStyle};
+use super::word_search::ValuesWithWords;
+use super::{Checker, Sink, Visit, Visitor};
 use crate::finding::Violation;
-use crate::syntax::{Document, Kind, MAX_DEPTH, Problem, SyntaxError, Value};
+use crate::input::read_embedded;
+use crate::syntax::{Document, Kind, MAX_DEPTH, MERGE_KEY, Problem, SyntaxError, Value};
 
 /// How a document lies in the text around it.
 pub struct Embedding<'a> {
@@ -17,8 +28,8 @@ pub struct Embedding<'a> {
     pub depth_left: usize,
     /// It is the file's own content, and was not found in text.
     pub is_file: bool,
-    /// False where the same text is also read as a whole.
-    pub reads_strings: bool,
+    /// How to read the content of strings. Absent where the same text is also read as a whole.
+    pub string_style: Option<TextStyle>,
     /// The key that the text shows it to stand under.
     pub outer_key: Option<Vec<u8>>,
     pub fragment: Option<Fragment>,
@@ -32,7 +43,7 @@ impl<'a> Embedding<'a> {
             offset,
             depth_left: MAX_DEPTH,
             is_file: true,
-            reads_strings: true,
+            string_style: Some(TextStyle::PLAIN),
             outer_key: None,
             fragment: None,
             is_cut_out: false,
@@ -40,7 +51,8 @@ impl<'a> Embedding<'a> {
     }
 }
 
-/// Gives spans in the source. Fails only where documents in strings nest past the limit.
+/// The spans of the violations are in the source. This fails if documents in strings nest past
+/// the limit, or if a binary scalar cannot be decompressed.
 pub fn walk<'a, V: Visitor>(
     visitor: &'a V,
     document: &'a Document,
@@ -49,30 +61,44 @@ pub fn walk<'a, V: Visitor>(
     let offset = embedding.offset;
     let mut walk = DocumentWalk {
         visitor,
-        words: WordSearch::new(visitor, document.text(), 0),
+        words: ValuesWithWords::new(visitor, document),
         cursor: Cursor::new(embedding.outer_key.take(), embedding.fragment, embedding.is_cut_out),
         embedding,
         checkers: visitor.checkers(),
         sink: Sink::default(),
+        violations: Vec::new(),
+        repeats: document.has_indirect_values().then(Repeats::default),
     };
     for root in document.roots() {
         if walk.embedding.is_file {
             walk.show(Visit::FileRoot(root));
         }
-        if walk.words.is_in(root.extent()) {
+        if walk.words.has(root) {
             walk.visit(root).map_err(|error| error.shifted(offset))?;
         }
     }
-    Ok(walk.sink.violations.into_iter().map(|found| found.shifted(offset)).collect())
+    Ok(walk.violations.into_iter().map(|found| found.shifted(offset)).collect())
 }
 
 struct DocumentWalk<'a, V: Visitor> {
     visitor: &'a V,
-    words: WordSearch<'a, V>,
+    words: ValuesWithWords<'a, V>,
     embedding: Embedding<'a>,
     cursor: Cursor<'a>,
     checkers: Vec<Box<dyn Checker + 'a>>,
+    /// What the checkers report during one visit.
     sink: Sink,
+    violations: Vec<Violation>,
+    /// Present if the walk can come to a value more than once.
+    repeats: Option<Repeats>,
+}
+
+#[derive(Default)]
+struct Repeats {
+    /// The place and the code of each violation so far.
+    reported: HashSet<(usize, String), RandomState>,
+    /// The ids of the lists that were repeated under the nearest key. Once is enough for each.
+    lists: HashSet<usize, RandomState>,
 }
 
 impl<'a, V: Visitor> DocumentWalk<'a, V> {
@@ -80,24 +106,44 @@ impl<'a, V: Visitor> DocumentWalk<'a, V> {
         for checker in &mut self.checkers {
             checker.visit(visit, &self.cursor, &mut self.sink);
         }
+        if let Some(Repeats { reported, .. }) = &mut self.repeats {
+            let key = |found: &Violation| (found.span.start, found.code.name.clone());
+            self.sink.violations.retain(|found| !reported.contains(&key(found)));
+            reported.extend(self.sink.violations.iter().map(key));
+        }
+        self.violations.append(&mut self.sink.violations);
     }
 
     fn visit(&mut self, value: Value<'a>) -> Result<(), SyntaxError> {
         match value.kind() {
-            Kind::Object => {
-                self.show(Visit::Object(value));
-                let mut members = value.members().enumerate();
-                members.try_for_each(|(index, (key, child))| {
-                    self.visit_child(value, index, Some(key), child)
-                })
-            }
-            Kind::Array => {
-                let mut items = value.items().enumerate();
-                items.try_for_each(|(index, item)| self.visit_child(value, index, None, item))
-            }
-            Kind::String => self.visit_string(value),
+            Kind::Object => self.visit_object(value),
+            Kind::Array => self.visit_array(value),
+            Kind::String | Kind::Alias => self.visit_string(value),
             _ => Ok(()),
         }
+    }
+
+    fn visit_object(&mut self, object: Value<'a>) -> Result<(), SyntaxError> {
+        self.show(Visit::Object(object));
+        let outer_lists = self.repeats.as_mut().map(|repeats| std::mem::take(&mut repeats.lists));
+        let members = object.written_members().chain(object.merged_members());
+        for (index, (key, child)) in members.enumerate() {
+            self.visit_child(object, index, Some(key.followed()), child)?;
+            self.repeats.iter_mut().for_each(|repeats| repeats.lists = HashSet::default());
+        }
+        if let (Some(repeats), Some(lists)) = (&mut self.repeats, outer_lists) {
+            repeats.lists = lists;
+        }
+        Ok(())
+    }
+
+    fn visit_array(&mut self, array: Value<'a>) -> Result<(), SyntaxError> {
+        let repeats = self.repeats.as_mut().filter(|_| array.is_repeat());
+        if repeats.is_some_and(|repeats| !repeats.lists.insert(array.id())) {
+            return Ok(());
+        }
+        let mut items = array.written_items().enumerate();
+        items.try_for_each(|(index, item)| self.visit_child(array, index, None, item))
     }
 
     #[inline]
@@ -106,51 +152,94 @@ impl<'a, V: Visitor> DocumentWalk<'a, V> {
         container: Value<'a>,
         index: usize,
         key: Option<Value<'a>>,
-        child: Value<'a>,
+        written: Value<'a>,
     ) -> Result<(), SyntaxError> {
-        let key_with_word = key.filter(|key| self.words.is_in(key.extent()));
-        let child_has_word = self.words.is_in(child.extent());
+        let key_with_word = key.filter(|key| self.words.has(*key));
+        let child = written.followed();
+        let child_has_word = self.words.has(child);
         if key_with_word.is_none() && !child_has_word {
             return Ok(());
         }
-        self.cursor.steps.push(Step { container, key: key.and_then(Value::text), index });
+        self.cursor.steps.push(Step { container, key: key.and_then(Value::written_text), index });
         if let Some(key) = key_with_word {
             self.show(Visit::Member { key, value: child });
         }
-        if child_has_word {
+        if child_has_word && !self.is_merged_alias(written) {
             self.visit(child)?;
         }
         self.cursor.steps.pop();
         Ok(())
     }
 
-    fn visit_string(&mut self, string: Value<'a>) -> Result<(), SyntaxError> {
-        let text = string.text().unwrap_or_default();
-        self.show(Visit::String { string, text: &text });
-        // With no key, and no string that could be a token, there is nothing to find.
-        if !self.embedding.reads_strings || text.find_byteset(":\"").is_none() {
-            return Ok(());
-        }
-        let at_string = |error| SyntaxError { span: string.span(), ..error };
-        // Being in a string counts as a level, or strings in strings would have no limit.
-        let too_deep = || SyntaxError { problem: Problem::TooDeep, span: string.span() };
-        let depth = self.cursor.steps.len().max(1);
-        let depth_left = self.embedding.depth_left.checked_sub(depth).ok_or_else(too_deep)?;
-        let mut reader = TextReader::of_string(&text, self.source_above(string), depth_left);
-        let mut inside = reader.read(self.visitor, 0..text.len()).map_err(at_string)?;
+    /// Its members are visited as those of the object that merges them.
+    fn is_merged_alias(&self, value: Value) -> bool {
+        let nearest_key =
+            || self.cursor.steps.iter().rev().take(2).find_map(|step| step.key.as_deref());
+        value.kind() == Kind::Alias
+            && value.alias_target().is_some()
+            && nearest_key() == Some(MERGE_KEY.as_bytes())
+    }
 
-        inside.sort_by_key(|found| found.span.start);
-        let spelled =
-            self.embedding.source[self.embedding.offset..].get(string.span()).unwrap_or_default();
-        relocate(string, &text, spelled, &mut inside);
-        for mut found in inside {
+    fn visit_string(&mut self, string: Value<'a>) -> Result<(), SyntaxError> {
+        let Some(text) = string.written_text() else { return Ok(()) };
+        if string.kind() == Kind::String {
+            self.show(Visit::String { string, text: &text });
+        }
+        // What a string holds does not depend on its place, so a repeat has nothing new.
+        let Some(style) = self.embedding.string_style.filter(|_| !string.is_repeat()) else {
+            return Ok(());
+        };
+        let inside = match string.is_binary() {
+            true => self.read_binary(string, &text),
+            false => self.read_content(string, &text, style),
+        };
+        for mut found in inside.map_err(|problem| SyntaxError { problem, span: string.span() })? {
             found.is_in_string = true;
-            self.sink.report(&self.cursor, &[], found);
+            found.pointer = self.cursor.pointer(&[]);
+            self.violations.push(found);
         }
         Ok(())
     }
 
-    /// Up to the string, or up to the object that a logger wrapped it in.
+    fn read_content(
+        &self,
+        string: Value<'a>,
+        text: &[u8],
+        style: TextStyle,
+    ) -> Result<Vec<Violation>, Problem> {
+        // With no key, and no string that could be a token, there is nothing to find.
+        if memchr::memchr3(b':', b'=', b'"', text).is_none() {
+            return Ok(Vec::new());
+        }
+        // Being in a string counts as a level, or strings in strings would have no limit.
+        let depth = self.cursor.steps.len().max(1);
+        let depth_left = self.embedding.depth_left.checked_sub(depth).ok_or(Problem::TooDeep)?;
+        let mut reader = TextReader::of_string(text, style, self.source_above(string), depth_left);
+        let mut inside = reader.read(self.visitor, 0..text.len()).map_err(|error| error.problem)?;
+
+        inside.sort_by_key(|found| found.span.start);
+        let spelled =
+            self.embedding.source[self.embedding.offset..].get(string.span()).unwrap_or_default();
+        relocate(string, text, spelled, &mut inside);
+        Ok(inside)
+    }
+
+    /// Base64 has no place that could be marked, so each violation marks the whole scalar.
+    fn read_binary(&self, string: Value<'a>, base64: &[u8]) -> Result<Vec<Violation>, Problem> {
+        let digits = bstr::concat(base64.fields());
+        let bytes = STANDARD_NO_PAD
+            .decode(digits.trim_end_with(|sign| sign == '='))
+            .map_err(|_| Problem::Undecodable("it is not base64".to_owned()))?;
+        let content = read_embedded(bytes).map_err(|why| Problem::Undecodable(why.to_string()))?;
+        let Some(content) = content else { return Ok(Vec::new()) };
+        let mut reader = TextReader::of_file(content.text(), TextStyle::PLAIN, Unit::Paragraph);
+        let mut inside =
+            reader.read(self.visitor, 0..content.text().len()).map_err(|error| error.problem)?;
+        inside.iter_mut().for_each(|found| found.span = string.span());
+        Ok(inside)
+    }
+
+    /// The source up to the string, or up to the object that a logger wrapped the string in.
     fn source_above(&self, string: Value<'a>) -> &'a [u8] {
         let wrapper = self.cursor.container().filter(|container| container.kind() == Kind::Object);
         let end = self.embedding.offset + wrapper.unwrap_or(string).span().start;

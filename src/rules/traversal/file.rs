@@ -4,35 +4,41 @@ use bstr::ByteSlice;
 use memchr::memchr;
 
 use super::document::{Embedding, walk};
-use super::text::{TextReader, Unit};
-use super::{Sink, Unparsed, Visitor, json_lines};
+use super::passages::Unit;
+use super::text::{TextReader, TextStyle};
+use super::{Sink, Unparsed, Visitor, json_lines, markdown, yaml};
 use crate::input::{Chunk, FileKind, Syntax, records};
 use crate::location::Span;
 use crate::syntax::escape::Escapes;
-use crate::syntax::text::Dialect;
-use crate::syntax::{
-    Document, Problem, SyntaxError, json, markdown, toml, with_stray_bytes_replaced, yaml,
-};
+use crate::syntax::{Document, Problem, SyntaxError, json, toml, with_stray_bytes_replaced};
 
 /// The spans of what it finds are in the chunk's text.
 pub fn traverse(visitor: &impl Visitor, kind: FileKind, chunk: &Chunk) -> Sink {
     let (text, part) = chunk.in_context();
     let start = part.start;
-    let mut file = File { visitor, text, part, sink: Sink::default() };
+    let mut file = File { visitor, text, sink: Sink::default() };
     match kind.syntax {
-        Syntax::Json if kind.is_log() => file.json_lines(),
-        Syntax::Text if kind.is_log() => file.text(Unit::Line, Dialect::Plain),
-        Syntax::Text => file.text(Unit::Paragraph, Dialect::Plain),
-        // Source code holds no documents. Its check is of another shape.
+        Syntax::Json if kind.is_log() => file.json_lines(part),
+        Syntax::Text if kind.is_documentation() => markdown::read_other_markup(&mut file, part),
+        Syntax::Text => {
+            let unit = if kind.is_log() { Unit::Line } else { Unit::Paragraph };
+            file.text(&mut TextReader::of_file(text, TextStyle::of(kind), unit), part);
+        }
+        // Source code holds no documents, and `rules::code` checks it.
         Syntax::Code(_) => {}
-        Syntax::Yaml => file.yaml(),
-        syntax if !file.needs_parsing(syntax) => {}
+        Syntax::Yaml => yaml::read_stream(&mut file, part),
+        Syntax::Markdown => markdown::read_page(&mut file),
+        syntax if !file.needs_parsing(syntax, part.clone()) => {}
         Syntax::Json => file.document(json::parse(text)),
         Syntax::Toml => file.document(toml::parse(&with_stray_bytes_replaced(text))),
-        Syntax::Markdown => file.markdown(),
     }
     let mut sink = file.sink;
-    let violations = sink.violations.iter_mut().map(|found| &mut found.span);
+    let violations = sink
+        .violations
+        .iter_mut()
+        .chain(&mut sink.examples)
+        .chain(&mut sink.pasted)
+        .map(|found| &mut found.span);
     let unparsed =
         sink.unparsed.iter_mut().flat_map(|text| [&mut text.extent, &mut text.error.span]);
     violations.chain(unparsed).for_each(|span| *span = span.start - start..span.end - start);
@@ -47,40 +53,41 @@ pub fn escapes_of(syntax: Syntax) -> Escapes {
     }
 }
 
-struct File<'a, V> {
-    visitor: &'a V,
-    text: &'a [u8],
-    /// What is being read: the chunk, or one document of a YAML stream.
-    part: Span,
-    sink: Sink,
+/// A chunk with its surroundings, and what was found in it so far.
+pub(super) struct File<'a, V> {
+    pub visitor: &'a V,
+    pub text: &'a [u8],
+    pub sink: Sink,
 }
 
 impl<V: Visitor> File<'_, V> {
-    fn has_word(&self, text: &[u8]) -> bool {
+    pub fn has_word(&self, text: &[u8]) -> bool {
         self.visitor.next_word(text, 0).is_some()
     }
 
-    fn needs_parsing(&self, syntax: Syntax) -> bool {
+    pub fn has_word_however_escaped(&self, syntax: Syntax, part: Span) -> bool {
         // The search itself knows the escapes of JSON.
         let escapes = Some(escapes_of(syntax)).filter(|escapes| *escapes != Escapes::Json);
-        let text = &self.text[self.part.clone()];
+        let text = &self.text[part];
+        let unescaped = || escapes.and_then(|escapes| escapes.undo(text));
+        self.has_word(text) || unescaped().is_some_and(|text| self.has_word(&text))
+    }
+
+    pub fn needs_parsing(&self, syntax: Syntax, part: Span) -> bool {
         self.visitor.needs_every_file()
-            || self.has_word(text)
-            || memchr(0, text).is_some()
-            || escapes
-                .and_then(|escapes| escapes.undo(text))
-                .is_some_and(|text| self.has_word(&text))
+            || self.has_word_however_escaped(syntax, part.clone())
+            || memchr(0, &self.text[part]).is_some()
     }
 
     fn document(&mut self, parsed: Result<Document, SyntaxError>) {
-        let embedding = Embedding::in_file(self.text, self.part.start);
+        let embedding = Embedding::in_file(self.text, 0);
         let walked = parsed.and_then(|document| walk(self.visitor, &document, embedding));
-        self.sink.add(self.part.clone(), walked);
+        self.sink.add(0..self.text.len(), walked);
     }
 
-    fn json_lines(&mut self) {
-        let mut records = self.records_with_words();
-        records.extend(self.records_with_nuls());
+    fn json_lines(&mut self, part: Span) {
+        let mut records = self.records_with_words(part.clone());
+        records.extend(self.records_with_nuls(part));
         records.sort_by_key(|record| record.start);
         records.dedup();
         for record in records {
@@ -88,17 +95,18 @@ impl<V: Visitor> File<'_, V> {
         }
     }
 
-    fn text(&mut self, unit: Unit, dialect: Dialect) {
-        let mut reader = TextReader::of_file(self.text, unit, dialect);
-        // A list of YAML has no commas to hold its lines together as one record.
-        let records = match dialect {
-            Dialect::Plain => self.records_with_words(),
-            Dialect::BrokenYaml => vec![self.part.clone()],
-        };
-        for record in records {
-            self.sink.add(record.clone(), reader.read(self.visitor, record));
+    pub fn text(&mut self, reader: &mut TextReader, part: Span) {
+        for record in self.records_with_words(part.clone()) {
+            let mut found = reader.read(self.visitor, record.clone());
+            // A list may reach into another chunk, which reports its own items.
+            found.iter_mut().for_each(|all| all.retain(|found| part.contains(&found.span.start)));
+            self.sink.add(record, found);
         }
-        for extent in self.records_with_nuls() {
+        self.report_words_split_by_nuls(part);
+    }
+
+    pub fn report_words_split_by_nuls(&mut self, part: Span) {
+        for extent in self.records_with_nuls(part) {
             if self.has_word(&self.text[extent.clone()].replace("\0", "")) {
                 let error =
                     SyntaxError { problem: Problem::NulsInWord, span: extent.start..extent.start };
@@ -107,47 +115,26 @@ impl<V: Visitor> File<'_, V> {
         }
     }
 
-    fn yaml(&mut self) {
-        let text = self.text;
-        let from = |start: usize| (start < text.len()).then(|| yaml::document_around(text, start));
-        for part in std::iter::successors(from(0), |part| from(part.end)) {
-            self.part = part.clone();
-            if !self.needs_parsing(Syntax::Yaml) {
-                continue;
-            }
-            match yaml::parse(&with_stray_bytes_replaced(&text[part])) {
-                Ok(document) => self.document(Ok(document)),
-                // Templates are often no YAML until they are filled in.
-                Err(_) => self.text(Unit::Paragraph, Dialect::BrokenYaml),
-            }
-        }
+    fn records_with_words(&self, part: Span) -> Vec<Span> {
+        self.pieces_where(part, records::around, |text, start| self.visitor.next_word(text, start))
     }
 
-    fn markdown(&mut self) {
-        let page = markdown::parse(&with_stray_bytes_replaced(self.text), 2);
-        self.text(Unit::Paragraph, Dialect::Plain);
-        let Sink { violations, examples, .. } = &mut self.sink;
-        violations.retain(|found| !page.is_inline_code(found.span.start));
-        examples.extend(violations.extract_if(.., |found| page.is_code_block(found.span.start)));
-
-        let embedding = Embedding { reads_strings: false, ..Embedding::in_file(self.text, 0) };
-        self.sink.add(self.part.clone(), walk(self.visitor, &page.tables, embedding));
+    fn records_with_nuls(&self, part: Span) -> Vec<Span> {
+        let next_nul = |text: &[u8], start| Some(start + memchr(0, &text[start..])?);
+        self.pieces_where(part, records::around, next_nul)
     }
 
-    fn records_with_words(&self) -> Vec<Span> {
-        self.records_where(|text, start| self.visitor.next_word(text, start))
-    }
-
-    /// A NUL could break up a word.
-    fn records_with_nuls(&self) -> Vec<Span> {
-        self.records_where(|text, start| Some(start + memchr(0, &text[start..])?))
-    }
-
-    /// Each record of the chunk in which `find` stops, given the offset to search from.
-    fn records_where(&self, find: impl Fn(&[u8], usize) -> Option<usize>) -> Vec<Span> {
-        let (text, offset) = (&self.text[self.part.clone()], self.part.start);
-        let record_from = |start: usize| Some(records::around(text, find(text, start)?));
-        let records = std::iter::successors(record_from(0), |record| record_from(record.end));
-        records.map(|record| offset + record.start..offset + record.end).collect()
+    /// The pieces of a part in which `find` stops. `find` gets the offset to search from, and
+    /// `around` gives the piece that holds an offset.
+    pub fn pieces_where(
+        &self,
+        part: Span,
+        around: fn(&[u8], usize) -> Span,
+        find: impl Fn(&[u8], usize) -> Option<usize>,
+    ) -> Vec<Span> {
+        let (offset, text) = (part.start, &self.text[part]);
+        let piece_from = |start: usize| Some(around(text, find(text, start)?));
+        let pieces = std::iter::successors(piece_from(0), |piece| piece_from(piece.end));
+        pieces.map(|piece| offset + piece.start..offset + piece.end).collect()
     }
 }

@@ -1,21 +1,29 @@
 //! Parses a chunk in its syntax, and shows a visitor the values that hold one of its words.
 //!
-//! Nothing here knows a rule. `file` picks the reader for the syntax: `json_lines` for a log of
-//! JSON, `text` for free text, or a parser. Each document then goes to `document`, which walks it
-//! with a `cursor`. The content of a string is read as text in turn, and `strings` moves what is
-//! found there back to its place in the file.
+//! Nothing here knows a rule. `file` picks the reader for the syntax: `json_lines`, `yaml`,
+//! `markdown`, `text` for free text, or a plain parser. Each document then goes to `document`,
+//! which walks it with a `cursor`, and asks `word_search` which values to enter. The content of a
+//! string is read as text in turn, and `strings` moves what is found there back to its place in
+//! the file. `passages` gives the record of a key in text that has no brackets around it, and
+//! `version_1` keeps older baselines working.
 
 mod cursor;
 mod document;
 mod file;
 mod json_lines;
+mod markdown;
+mod passages;
 mod strings;
 mod text;
+mod version_1;
+mod word_search;
+mod yaml;
 
 use std::sync::Arc;
 
 pub use self::cursor::{Cursor, Step};
 pub use self::file::{escapes_of, traverse};
+pub use self::version_1::was_in_code_block;
 use crate::digest::Digest;
 use crate::finding::{Code, Violation, quote};
 use crate::location::Span;
@@ -39,8 +47,8 @@ pub trait Visitor {
         false
     }
 
-    /// Text that only real output of this key has.
-    fn marker_of(&self, _key: &[u8]) -> Option<&str> {
+    /// The marker of the rule that reported the violation. Only real output has that text.
+    fn marker_of(&self, _found: &Violation) -> Option<&str> {
         None
     }
 }
@@ -88,8 +96,10 @@ pub fn describe(value: Value) -> String {
 #[derive(Default)]
 pub struct Sink {
     pub violations: Vec<Violation>,
-    /// The violations in code blocks of Markdown.
+    /// The violations that documentation shows as examples.
     pub examples: Vec<Violation>,
+    /// The violations in documentation whose documents are too long to be examples.
+    pub pasted: Vec<Violation>,
     pub unparsed: Vec<Unparsed>,
 }
 
@@ -106,32 +116,11 @@ impl Sink {
         self.violations.push(found);
     }
 
-    /// Takes what came of the part of the text at `extent`.
+    /// Adds the result of walking the part of the text at `extent`.
     fn add(&mut self, extent: Span, walked: Result<Vec<Violation>, SyntaxError>) {
         match walked {
             Ok(violations) => self.violations.extend(violations),
             Err(error) => self.unparsed.push(Unparsed { extent, error }),
         }
-    }
-}
-
-/// Says which spans of a text hold one of a visitor's words.
-struct WordSearch<'a, V> {
-    visitor: &'a V,
-    text: &'a [u8],
-    next: Option<usize>,
-}
-
-impl<'a, V: Visitor> WordSearch<'a, V> {
-    fn new(visitor: &'a V, text: &'a [u8], start: usize) -> Self {
-        Self { visitor, text, next: visitor.next_word(text, start) }
-    }
-
-    /// Spans must come in the order of their starts, so that the text is searched once.
-    fn is_in(&mut self, span: Span) -> bool {
-        if self.next.is_some_and(|word| word < span.start) {
-            self.next = self.visitor.next_word(self.text, span.start);
-        }
-        self.next.is_some_and(|word| word < span.end)
     }
 }

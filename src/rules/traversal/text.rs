@@ -1,56 +1,98 @@
-//! Shows a visitor the documents and members that stand in free text.
+//! Shows a visitor the documents and members that stand at its words in free text.
+
+use std::collections::HashMap;
 
 use bstr::ByteSlice;
+use foldhash::fast::RandomState;
 
 use super::cursor::Fragment;
 use super::document::{Embedding, walk};
-use super::{Visitor, WordSearch};
-use crate::bytes::line_start;
+use super::passages::{Passages, Unit};
+use super::{Visitor, version_1};
 use crate::digest::{Digest, digest_without_spaces};
 use crate::finding::Violation;
-use crate::input::PARAGRAPH_REACH;
+use crate::input::FileKind;
 use crate::location::Span;
 use crate::syntax::text::{
-    Dialect, Item, Items, KeyForm, continues_json, enclosing_key, is_mention, key_before,
+    Certainty, Dialect, Item, Items, Member, continues_json, enclosing_key, is_inline_code,
+    is_mention, key_before, line_outside_code, without_prefixes,
 };
-use crate::syntax::{Document, MAX_DEPTH, SyntaxError, Value};
+use crate::syntax::{Document, Kind, MAX_DEPTH, SyntaxError};
 
-/// What a member outside any document has as its record.
 #[derive(Clone, Copy)]
-pub enum Unit {
-    /// All of the text, which is a string's content.
-    String,
-    Line,
-    Paragraph,
+pub struct TextStyle {
+    pub dialect: Dialect,
+    pub mentions: Mentions,
+}
+
+/// Which items in a sentence or in inline code are only mentioned, and so are no findings.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mentions {
+    None,
+    /// Those that do not hold their rule's marker.
+    Unmarked,
+    All,
+}
+
+impl TextStyle {
+    pub const PLAIN: Self = Self { dialect: Dialect::Plain, mentions: Mentions::Unmarked };
+
+    pub fn of(kind: FileKind) -> Self {
+        match (kind.is_log(), kind.takes_bare_keys()) {
+            (true, _) => Self { dialect: Dialect::Log, mentions: Mentions::None },
+            (false, true) => Self { dialect: Dialect::Output, ..Self::PLAIN },
+            (false, false) => Self::PLAIN,
+        }
+    }
+
+    /// The style of the strings in a document of this text.
+    fn of_strings_in(self, document: &Document) -> Self {
+        // A lone string, such as logfmt's `msg="…"`, is still a part of its line.
+        let is_lone = document.roots().all(|root| root.kind() == Kind::String);
+        let is_output = is_lone && matches!(self.dialect, Dialect::Log | Dialect::Output);
+        Self {
+            dialect: if is_output { Dialect::Output } else { Dialect::Plain },
+            mentions: if self.mentions == Mentions::None {
+                Mentions::None
+            } else {
+                Mentions::Unmarked
+            },
+        }
+    }
 }
 
 pub struct TextReader<'a> {
     text: &'a [u8],
-    unit: Unit,
-    dialect: Dialect,
-    /// For a string, its file up to that string.
+    style: TextStyle,
+    /// If the text is a string's content, this is its file up to that string.
     outer: &'a [u8],
     depth_left: usize,
-    /// The last record that was hashed. Members come in order, so this keeps the time linear.
-    record: (Span, Digest),
-    /// The last paragraph that was met, for the same reason.
-    paragraph: Span,
+    items: Items<'a>,
+    passages: Passages<'a>,
+    /// By the offset of the opening bracket. One pair may hold thousands of keys.
+    bracket_digests: HashMap<usize, Digest, RandomState>,
+    /// The documents that were read so far, in order.
+    pub documents: Vec<Span>,
 }
 
 impl<'a> TextReader<'a> {
-    pub fn of_file(text: &'a [u8], unit: Unit, dialect: Dialect) -> Self {
-        Self { unit, dialect, ..Self::of_string(text, b"", MAX_DEPTH - 1) }
+    pub fn of_file(text: &'a [u8], style: TextStyle, unit: Unit) -> Self {
+        let passages = Passages::new(text, unit);
+        Self { passages, ..Self::of_string(text, style, b"", MAX_DEPTH - 1) }
     }
 
-    pub fn of_string(text: &'a [u8], outer: &'a [u8], depth_left: usize) -> Self {
+    pub fn of_string(text: &'a [u8], style: TextStyle, outer: &'a [u8], depth_left: usize) -> Self {
+        let items = Items::new(text, style.dialect, depth_left);
+        let passages = Passages::new(text, Unit::String);
         Self {
             text,
-            unit: Unit::String,
-            dialect: Dialect::Plain,
+            style,
             outer,
             depth_left,
-            record: (0..0, 0),
-            paragraph: 0..0,
+            items,
+            passages,
+            bracket_digests: HashMap::default(),
+            documents: Vec::new(),
         }
     }
 
@@ -60,117 +102,138 @@ impl<'a> TextReader<'a> {
         visitor: &impl Visitor,
         part: Span,
     ) -> Result<Vec<Violation>, SyntaxError> {
-        let text = self.text;
-        let mut words = WordSearch::new(visitor, &text[..part.end], part.start);
-        let mut violations = Vec::new();
-        for (span, item) in Items::new(text, part.clone(), self.dialect, self.depth_left) {
-            let is_wanted = matches!(item, Item::Document(_)) || visitor.reads_fragments();
-            if is_wanted && words.is_in(span.clone()) && !is_mention(text, span.clone()) {
-                let found = self.visit(visitor, span, &item)?;
+        let (text, mut at) = (&self.text[..part.end], part.start);
+        self.items.enter(part);
+        let (mut items, mut violations) = (Vec::new(), Vec::new());
+        while let Some(word) = visitor.next_word(text, at) {
+            at = self.items.at_word(word, &mut items);
+            let first = violations.len();
+            for item in items.drain(..) {
+                let mut found = match item {
+                    Item::Document(span, document) => self.document(visitor, span, &document)?,
+                    Item::Member(member) => self.member(visitor, &member)?,
+                };
+                // A list is read as a document and as the value of its key, and counts once.
+                let earlier: &[Violation] = &violations[first..];
+                found.retain(|found| !has_violation_at(earlier, found));
                 violations.extend(found.into_iter().map(Violation::without_correction));
             }
         }
         Ok(violations)
     }
 
-    fn visit(
+    fn embedding(&self) -> Embedding<'a> {
+        Embedding {
+            depth_left: self.depth_left,
+            is_file: false,
+            ..Embedding::in_file(self.text, 0)
+        }
+    }
+
+    fn document(
         &mut self,
         visitor: &impl Visitor,
         span: Span,
-        item: &Item,
+        document: &Document,
     ) -> Result<Vec<Violation>, SyntaxError> {
-        let text = self.text;
         let embedding = Embedding {
-            depth_left: self.depth_left,
-            is_file: false,
-            ..Embedding::in_file(text, 0)
+            offset: span.start,
+            string_style: Some(self.style.of_strings_in(document)),
+            outer_key: key_before(self.text, span.start),
+            is_cut_out: continues_json(self.text, span.start),
+            ..self.embedding()
         };
-        match item {
-            Item::Document(document) => {
-                let outer_key = key_before(text, span.start);
-                walk(
-                    visitor,
-                    document,
-                    Embedding {
-                        offset: span.start,
-                        outer_key,
-                        is_cut_out: continues_json(text, span.start),
-                        ..embedding
-                    },
-                )
-            }
-            Item::Member(member) => {
-                let document = member.to_document(text);
-                if member.form == KeyForm::Bare
-                    && !has_marker(visitor, &document, member.rest_of_line(text))
-                {
-                    return Ok(Vec::new());
-                }
-                let fragment = Some(Fragment { record: self.record_at(span.start) });
-                let outer_key = enclosing_key(text, member, self.outer);
-                walk(visitor, &document, Embedding { outer_key, fragment, ..embedding })
-            }
-        }
+        let mut found = walk(visitor, document, embedding)?;
+        self.drop_if_mentioned(visitor, &mut found, span.clone(), span.clone());
+        self.documents.push(span);
+        Ok(found)
     }
 
-    fn record_at(&mut self, at: usize) -> Digest {
-        if !self.record.0.contains(&at) {
-            let span = match self.unit {
-                Unit::String => 0..self.text.len(),
-                Unit::Line => line_around(self.text, at),
-                Unit::Paragraph => self.paragraph_or_line(at),
-            };
-            self.record = (span.clone(), digest_without_spaces(&self.text[span]));
-        }
-        self.record.1
-    }
-
-    /// A chunk sees only so far past its ends, so in a longer paragraph the record is the line.
-    fn paragraph_or_line(&mut self, at: usize) -> Span {
-        if !self.paragraph.contains(&at) {
-            self.paragraph = paragraph_around(self.text, at);
-        }
-        if self.paragraph.len() < PARAGRAPH_REACH {
-            self.paragraph.clone()
-        } else {
-            line_around(self.text, at)
-        }
-    }
-}
-
-/// A key with no quotes may be prose. It is output if its marker follows, outside inline code.
-fn has_marker(visitor: &impl Visitor, member: &Document, rest_of_line: &[u8]) -> bool {
-    let key = member.roots().flat_map(Value::members).find_map(|(key, _)| key.text());
-    let marker = key.and_then(|key| visitor.marker_of(&key));
-    let mut outside_code = rest_of_line.split_str("`").step_by(2);
-    marker.is_some_and(|marker| outside_code.any(|part| part.contains_str(marker)))
-}
-
-fn line_around(text: &[u8], at: usize) -> Span {
-    line_start(text, at)..text[at..].find_byte(b'\n').map_or(text.len(), |length| at + length + 1)
-}
-
-/// The lines between two blank ones.
-fn paragraph_around(text: &[u8], at: usize) -> Span {
-    let line = line_around(text, at);
-    let is_filled = |line: &&[u8]| !line.trim_ascii().is_empty();
-    let above = text[..line.start].lines_with_terminator().rev().take_while(is_filled);
-    let below = text[line.end..].lines_with_terminator().take_while(is_filled);
-    line.start - above.map(<[u8]>::len).sum::<usize>()
-        ..line.end + below.map(<[u8]>::len).sum::<usize>()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Dialect, PARAGRAPH_REACH, TextReader, Unit};
-
-    #[test]
-    fn a_paragraph_ends_at_blank_lines_or_is_too_long() {
-        let long = "x\n".repeat(PARAGRAPH_REACH) + "@\ny\n";
-        for (text, expected) in [("a\n \r\nb\n@\nc\n\nd", "b\n@\nc\n"), ("@", "@"), (&long, "@\n")]
+    fn member(
+        &mut self,
+        visitor: &impl Visitor,
+        member: &Member,
+    ) -> Result<Vec<Violation>, SyntaxError> {
+        let (text, span) = (self.text, member.span());
+        if !visitor.reads_fragments() || visitor.next_word(&text[..span.end], span.start).is_none()
         {
-            let mut reader = TextReader::of_file(text.as_bytes(), Unit::Paragraph, Dialect::Plain);
-            assert_eq!(&text[reader.paragraph_or_line(text.find('@').unwrap())], expected);
+            return Ok(Vec::new());
         }
+        let document = member.to_document(text);
+        let is_key = |found: &Violation| is_key(visitor, text, member, found);
+        let check = |embedding: Embedding<'a>, record, outer_key| {
+            let fragment = Some(Fragment { record });
+            let embedding = Embedding { string_style: None, outer_key, fragment, ..embedding };
+            walk(visitor, &document, embedding)
+                .map(|all| Vec::from_iter(all.into_iter().filter(is_key)))
+        };
+        // Most members break no rule, and this first check spares them the work below.
+        if check(self.embedding(), 0, None)?.is_empty() {
+            return Ok(Vec::new());
+        }
+        let brackets = self.items.brackets.around(span.start);
+        let record = match &brackets {
+            Some(brackets) => self.digest_of_brackets(brackets.clone()),
+            None => self.passages.digest_at(span.start),
+        };
+        let mut found = check(self.embedding(), record, enclosing_key(text, member, self.outer))?;
+        if brackets.is_some() {
+            let passage = self.passages.digest_at(span.start);
+            found.iter_mut().for_each(|found| version_1::had_record(found, text, passage));
+        }
+        // A bare key on a line with the marker counts even in the middle of a sentence.
+        let is_marked = |found: &Violation| has_marker_on_line(visitor, text, found);
+        if !(member.is_bare() && found.iter().all(is_marked)) {
+            let end = self.items.brackets.closing(span.end).unwrap_or(span.end);
+            let holder = brackets.unwrap_or(span.start..end);
+            self.drop_if_mentioned(visitor, &mut found, span, holder);
+        }
+        Ok(found)
     }
+
+    fn digest_of_brackets(&mut self, span: Span) -> Digest {
+        let entry = self.bracket_digests.entry(span.start);
+        *entry.or_insert_with(|| digest_without_spaces(&without_prefixes(self.text, span)))
+    }
+
+    /// `holder` is where a marker would show that the item at `span` is real output.
+    fn drop_if_mentioned(
+        &self,
+        visitor: &impl Visitor,
+        found: &mut Vec<Violation>,
+        span: Span,
+        holder: Span,
+    ) {
+        let mentions = self.style.mentions;
+        if found.is_empty() || mentions == Mentions::None || !is_mention(self.text, span) {
+            return;
+        }
+        let is_held = |marker: &str| self.text[holder.clone()].contains_str(marker);
+        found.retain(|found| {
+            mentions == Mentions::Unmarked && visitor.marker_of(found).is_some_and(is_held)
+        });
+    }
+}
+
+/// Whether the member is certain enough for this violation of it to count.
+fn is_key(visitor: &impl Visitor, text: &[u8], member: &Member, found: &Violation) -> bool {
+    match member.certainty {
+        Certainty::Key => true,
+        Certainty::KeyOfToken if found.span != member.key_span() => true,
+        _ => has_marker_on_line(visitor, text, found),
+    }
+}
+
+fn has_marker_on_line(visitor: &impl Visitor, text: &[u8], found: &Violation) -> bool {
+    visitor.marker_of(found).is_some_and(|marker| {
+        line_outside_code(text, found.span.start).any(|part| part.contains_str(marker))
+            && !is_inline_code(text, found.span.clone())
+    })
+}
+
+/// The `earlier` violations are in the order of their places.
+fn has_violation_at(earlier: &[Violation], found: &Violation) -> bool {
+    let from = earlier.partition_point(|other| other.span.start < found.span.start);
+    let mut at_place = earlier[from..].iter().take_while(|other| other.span == found.span);
+    at_place.any(|other| other.code.name == found.code.name)
 }

@@ -1,9 +1,9 @@
 //! Works out, from the lines just above, under which key a member or a document stands.
 
-use super::quotes::{self, LONGEST_KEY, line_start, trim_spacing};
-use super::{KeyForm, Member};
+use super::lines::{line_start, shared_prefix, skip_spacing, trim_spacing};
+use super::quotes::{self, Quoted};
+use super::{Member, member};
 use crate::input::LOOK_BEHIND;
-use crate::location::Span;
 
 /// The key whose value starts at the offset.
 pub fn key_before(text: &[u8], at: usize) -> Option<Vec<u8>> {
@@ -18,14 +18,9 @@ pub fn continues_json(text: &[u8], at: usize) -> bool {
     )
 }
 
-fn key_at_end(text: &[u8]) -> Option<quotes::Quoted> {
-    let text = trim_spacing(trim_spacing(text).strip_suffix(b":")?);
-    quotes::ending(text).or_else(|| {
-        let name =
-            text.iter().rev().take(LONGEST_KEY).take_while(|byte| !b" \t\n{,".contains(byte));
-        let content: Span = text.len() - name.count()..text.len();
-        Some(quotes::Quoted { span: content.clone(), content })
-    })
+fn key_at_end(text: &[u8]) -> Option<Quoted> {
+    let [before @ .., b':' | b'='] = trim_spacing(text.trim_ascii_end()) else { return None };
+    member::key_at_end(before)
 }
 
 /// The key of the object that holds the member.
@@ -35,9 +30,12 @@ fn key_at_end(text: &[u8]) -> Option<quotes::Quoted> {
 pub fn enclosing_key(text: &[u8], member: &Member, outer: &[u8]) -> Option<Vec<u8>> {
     let at = member.span().start;
     let own = &text[at.saturating_sub(LOOK_BEHIND)..at];
-    if member.form != KeyForm::Quoted {
-        return by_indentation(own);
-    }
+    let indented = || member.is_bare().then(|| by_indentation(own)).flatten();
+    member.has_colon.then(|| by_braces(own, outer).or_else(indented)).flatten()
+}
+
+/// `own` ends where the member's key starts.
+fn by_braces(own: &[u8], outer: &[u8]) -> Option<Vec<u8>> {
     let outer = &outer[outer.len().saturating_sub(LOOK_BEHIND - own.len())..];
     let above = [&inside_strings(outer), &b"\n"[..], own].concat();
     let brace = unclosed_bracket(&above).filter(|at| above[*at] == b'{')?;
@@ -48,7 +46,8 @@ pub fn enclosing_key(text: &[u8], member: &Member, outer: &[u8]) -> Option<Vec<u
     is_around.then(|| above[key.content].to_vec())
 }
 
-/// JSON that ends outside a string, with line ends in place of all but the strings' content.
+/// Keeps the content of the strings, and turns every other byte into a line end. The JSON must
+/// end outside a string.
 fn inside_strings(json: &[u8]) -> Vec<u8> {
     let mut kept = json.to_vec();
     let mut is_inside = false;
@@ -84,35 +83,37 @@ fn spaces_at_end(text: &[u8]) -> usize {
 
 /// `above` ends where the member's key starts.
 fn by_indentation(above: &[u8]) -> Option<Vec<u8>> {
-    let own_line = line_start(above, above.len(), usize::MAX);
+    let (above, own) = above.split_at(line_start(above, above.len(), usize::MAX));
     let is_further_out = |line: &&[u8]| {
-        let content = line.trim_ascii_start();
-        !matches!(content, [] | [b'#' | b'{', ..])
-            && line.len() - content.len() < above.len() - own_line
+        let (own_prefix, prefix) = shared_prefix(own, line);
+        let start = skip_spacing(line, prefix);
+        !matches!(line[start..], [] | [b'#' | b'{', ..]) && start - prefix < own.len() - own_prefix
     };
-    let line =
-        above[..own_line].split(|byte| matches!(byte, b'\n' | b'\r')).rfind(is_further_out)?;
+    let line = above.split(|byte| matches!(byte, b'\n' | b'\r')).rfind(is_further_out)?;
     key_before(line, line.len())
 }
 
 #[cfg(test)]
 mod tests {
     use super::enclosing_key;
-    use crate::syntax::text::{Dialect, Item, Items};
+    use crate::syntax::text::tests::items;
+    use crate::syntax::text::{Dialect, Item};
 
     #[test]
     fn the_lines_above_give_the_key_only_if_it_is_still_open() {
         for (outer, text, expected) in [
-            ("", "1  \"p\": {\n2    \"a\": {},\n3    \"last\": 1", Some("p")),
-            ("", "{'p': {'a': [1], 'last': 1", Some("p")),
-            ("", "\"p\": {},\n  \"last\": 1", None),
-            ("", "  \"p\": {\n… cut …\n  \"last\": 1", None),
-            ("", "p:\n  a:\n    b: 1\n{{ x }}\n  last: 1", Some("p")),
-            (r#"{"log": " \"p\": {\n"}"#, "   \"last\": 1", Some("p")),
-            (r#"{"p": {"a": "#, "   \"last\": 1", None),
+            ("", "1  \"p\": {\n2    \"a\": {},\n3    \"key\": 1", Some("p")),
+            ("", "{'p': {'a': [1], 'key': 1", Some("p")),
+            ("", "\"p\": {},\n  \"key\": 1", None),
+            ("", "  \"p\": {\n… cut …\n  \"key\": 1", None),
+            ("", "p:\n  a:\n    b: 1\n{{ x }}\n  key: 1", Some("p")),
+            ("", "9 | p:\n10 |   key: 1", Some("p")),
+            (r#"{"log": " \"p\": {\n"}"#, "   \"key\": 1", Some("p")),
+            (r#"{"p": {"a": "#, "   \"key\": 1", None),
         ] {
-            let last = Items::new(text.as_bytes(), 0..text.len(), Dialect::Plain, 9).last();
-            let Some((_, Item::Member(member))) = last else { panic!("{text}") };
+            let Some(Item::Member(member)) = items(text, Dialect::Plain).pop() else {
+                panic!("{text}")
+            };
             let found = enclosing_key(text.as_bytes(), &member, outer.as_bytes());
             assert_eq!(found.as_deref(), expected.map(str::as_bytes), "{text}");
         }

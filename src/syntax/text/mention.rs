@@ -1,9 +1,9 @@
-//! Tells an example that prose mentions from output.
+//! Tells output from a mention, which is an example inside a sentence or in inline code.
 
 use bstr::ByteSlice;
 
 use super::enclosing::unclosed_bracket;
-use super::quotes::{line_end, line_start};
+use super::lines::{line_end, line_start};
 use crate::input::LOOK_BEHIND;
 use crate::location::Span;
 
@@ -12,16 +12,29 @@ const LONGEST_EXAMPLE: usize = 400;
 
 /// Whether the item at `span` is inline code, or has the words of a sentence on both sides.
 pub fn is_mention(text: &[u8], span: Span) -> bool {
-    let before = &text[line_start(text, span.start, LOOK_BEHIND)..span.start];
-    let after = &text[span.end..line_end(text, span.end, LOOK_BEHIND)];
-    if is_inline_code(before, after) {
+    if is_inline_code(text, span.clone()) {
         return true;
     }
+    let (before, after) = rest_of_line(text, span.clone());
     let (before, after, added) = around_brackets(before, after);
     span.len() + added <= LONGEST_EXAMPLE && ends_in_sentence(before) && sentence_goes_on(after)
 }
 
-fn is_inline_code(before: &[u8], after: &[u8]) -> bool {
+/// What stands before and after the span on its line.
+fn rest_of_line(text: &[u8], span: Span) -> (&[u8], &[u8]) {
+    let (start, end) =
+        (line_start(text, span.start, LOOK_BEHIND), line_end(text, span.end, LOOK_BEHIND));
+    (&text[start..span.start], &text[span.end..end])
+}
+
+/// The parts of the line around the offset that are not inline code.
+pub fn line_outside_code(text: &[u8], at: usize) -> impl Iterator<Item = &[u8]> {
+    let (before, after) = rest_of_line(text, at..at);
+    text[at - before.len()..at + after.len()].split_str("`").step_by(2)
+}
+
+pub fn is_inline_code(text: &[u8], span: Span) -> bool {
+    let (before, after) = rest_of_line(text, span);
     let runs = before.chunk_by(|one, other| one == other).filter(|run| run[0] == b'`');
     let Some(backtick) = before.rfind_byte(b'`') else { return false };
     // Three backticks are a fence, and Jest keeps a snapshot in a template literal.
@@ -74,7 +87,7 @@ fn ends_in_sentence(before: &[u8]) -> bool {
     words.take(needed).filter(|word| is_word(word)).count() == needed
 }
 
-/// A word that is not the name in `exit=0` or `exit: 0`, or a full stop.
+/// Whether a full stop or a word follows. The name in `exit=0` or `exit: 0` is not a word.
 fn sentence_goes_on(after: &[u8]) -> bool {
     let after = after.strip_prefix(b")").unwrap_or(after);
     match after {

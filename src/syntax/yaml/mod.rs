@@ -1,6 +1,14 @@
-//! Reads YAML. `events` copies what the parser reports into a document.
+//! Reads YAML, including templates and documents that have errors.
+//!
+//! [`parse`] is strict, and serves the files that rules are made from. [`read`] serves checked
+//! files, and never fails. It tries three things in turn:
+//!
+//! 1. The text as it is. `events` copies what the parser reports into a document.
+//! 2. The text with its `{{ … }}` actions masked by `template`.
+//! 3. Each entry on its own, in `recovery`, so that an error spoils only the value that it is in.
 
 mod events;
+mod recovery;
 mod template;
 
 use bstr::ByteSlice;
@@ -9,6 +17,22 @@ use self::events::{Mode, Source};
 use super::builder::Builder;
 use super::{Document, SyntaxError};
 use crate::location::Span;
+
+/// One document of a checked file.
+pub struct Reading {
+    pub document: Document<'static>,
+    /// Whether the text parsed as it is.
+    pub is_valid: bool,
+    /// The parts of the text that could not be parsed. The document has them as unknown values.
+    pub gaps: Vec<Gap>,
+}
+
+pub struct Gap {
+    pub span: Span,
+    pub error: SyntaxError,
+    /// It seems to hold an alias, which could repeat anything else in the document.
+    pub has_alias: bool,
+}
 
 pub fn parse(text: &str) -> Result<Document<'static>, SyntaxError> {
     parse_whole(&Source::unmasked(text, Mode::Strict))
@@ -19,10 +43,41 @@ pub fn parse_as_version_1(text: &str) -> Result<Document<'static>, SyntaxError> 
     parse_whole(&Source::unmasked(text, Mode::Version1))
 }
 
+pub fn read(text: &str) -> Reading {
+    if let Ok(document) = parse_whole(&Source::unmasked(text, Mode::Template)) {
+        return Reading { document, is_valid: true, gaps: Vec::new() };
+    }
+    let masked = template::mask(text);
+    let source =
+        Source { text: &masked.text, written: text, filled: &masked.filled, mode: Mode::Template };
+    let (document, gaps) = recovery::recover(&source);
+    Reading { document, is_valid: false, gaps }
+}
+
 fn parse_whole(source: &Source) -> Result<Document<'static>, SyntaxError> {
     let mut builder = Builder::default();
     source.add_values(&mut builder, 0..source.text.len())?;
     Ok(builder.finish())
+}
+
+/// The YAML between the two lines of `---` that a Markdown page may start with.
+pub fn front_matter(page: &[u8]) -> Option<Span> {
+    let mut lines = page.lines_with_terminator();
+    let start = lines.next().filter(|line| line.trim_ascii_end() == b"---")?.len();
+    // A page may also start with a horizontal rule, and then prose follows.
+    let is_content = |line: &&[u8]| !matches!(line.trim_ascii(), [] | [b'#', ..]);
+    let first = lines.clone().find(is_content)?.trim_ascii();
+    if !first.starts_with(b"{") && recovery::colon_after_key(first).is_none() {
+        return None;
+    }
+    let mut end = start;
+    for line in lines {
+        if matches!(line.trim_ascii_end(), b"---" | b"...") {
+            return Some(start..end);
+        }
+        end += line.len();
+    }
+    None
 }
 
 /// The part of a stream that holds the offset and is one document, with its directives.

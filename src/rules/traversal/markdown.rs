@@ -1,0 +1,93 @@
+//! Reads documentation, and tells the examples in it from pasted output.
+
+use memchr::memchr;
+
+use super::document::{Embedding, walk};
+use super::file::File;
+use super::passages::{Unit, line_around};
+use super::text::{Mentions, TextReader, TextStyle};
+use super::{Sink, Visitor, yaml};
+use crate::finding::Violation;
+use crate::input::Syntax;
+use crate::location::Span;
+use crate::syntax::markdown::{self, is_in_any};
+use crate::syntax::markdown_parts::parts_around;
+use crate::syntax::with_stray_bytes_replaced;
+use crate::syntax::yaml::front_matter;
+
+/// A longer JSON document is output that was pasted into the page.
+const LONGEST_EXAMPLE: usize = 2 << 10;
+/// A reason table has a token column and at least one more.
+const FEWEST_COLUMNS: usize = 2;
+
+pub(super) fn read_page<V: Visitor>(file: &mut File<V>) {
+    let text = file.text;
+    let front_matter = front_matter(text);
+    let body = front_matter.as_ref().map_or(0, |part| part.end)..text.len();
+    let Prose { found, pasted } = read_prose(file, body.clone());
+    let rows = rows_with_words(file, body.clone());
+    let places = rows.iter().chain(found.iter().map(|found| &found.span));
+    let mut places = Vec::from_iter(places.map(|span| span.start - body.start));
+    places.sort_unstable();
+    let mut found = found.into_iter().peekable();
+    for part in parts_around(&text[body.clone()], places.into_iter()) {
+        let part = body.start + part.start..body.start + part.end;
+        let page = markdown::parse(&with_stray_bytes_replaced(&text[part.clone()]), FEWEST_COLUMNS);
+        while let Some(found) = found.next_if(|found| found.span.start < part.end) {
+            let at = found.span.start - part.start;
+            if page.is_code_block(at) {
+                add_from_code_block(&mut file.sink, found, &pasted);
+            } else if !page.is_inline_code(at) {
+                file.sink.violations.push(found);
+            }
+        }
+        let embedding = Embedding { string_style: None, ..Embedding::in_file(text, part.start) };
+        file.sink.add(part, walk(file.visitor, &page.tables, embedding));
+    }
+    if let Some(part) = front_matter {
+        yaml::read_front_matter(file, part);
+    }
+}
+
+/// Reads reStructuredText or AsciiDoc. With no parser for them, all of it counts as a code block.
+pub(super) fn read_other_markup<V: Visitor>(file: &mut File<V>, part: Span) {
+    let Prose { found, pasted } = read_prose(file, part);
+    found.into_iter().for_each(|found| add_from_code_block(&mut file.sink, found, &pasted));
+}
+
+fn add_from_code_block(sink: &mut Sink, found: Violation, pasted: &[Span]) {
+    if is_in_any(pasted, found.span.start) {
+        sink.pasted.push(found);
+    } else {
+        sink.examples.push(found);
+    }
+}
+
+struct Prose {
+    /// In the order of their places.
+    found: Vec<Violation>,
+    /// The documents that are too long to be examples.
+    pasted: Vec<Span>,
+}
+
+/// The sink must have no violations yet.
+fn read_prose<V: Visitor>(file: &mut File<V>, part: Span) -> Prose {
+    let style = TextStyle { mentions: Mentions::All, ..TextStyle::PLAIN };
+    let mut reader = TextReader::of_file(file.text, style, Unit::Paragraph);
+    file.text(&mut reader, part);
+    let mut found = std::mem::take(&mut file.sink.violations);
+    found.sort_by_key(|found| found.span.start);
+    reader.documents.retain(|span| span.len() > LONGEST_EXAMPLE);
+    Prose { found, pasted: reader.documents }
+}
+
+/// The lines that could be rows of a table with a word. A cell may spell it as `RELAY\_ARMED`.
+fn rows_with_words<V: Visitor>(file: &File<V>, part: Span) -> Vec<Span> {
+    let next_escape = |text: &[u8], start| Some(start + memchr(b'\\', &text[start..])?);
+    let next_word = |text: &[u8], start| file.visitor.next_word(text, start);
+    let mut lines = file.pieces_where(part.clone(), line_around, next_escape);
+    lines.retain(|line| file.has_word_however_escaped(Syntax::Markdown, line.clone()));
+    lines.extend(file.pieces_where(part, line_around, next_word));
+    lines.retain(|line| file.text[line.clone()].contains(&b'|'));
+    lines
+}
