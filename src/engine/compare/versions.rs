@@ -6,7 +6,9 @@ use crate::engine::scan::{FileScan, OpenFile, Scanned, move_down};
 use crate::error::Result;
 use crate::finding::{Finding, concat, sort_by_place};
 use crate::git::{ObjectId, Objects};
-use crate::input::{Chunk, PointerOrEncrypted, ReadError, Unread, records};
+use crate::input::{
+    Chunk, PARAGRAPH_REACH, PointerOrEncrypted, ReadError, Syntax, Unread, records,
+};
 
 #[derive(Default)]
 pub(super) struct Versions {
@@ -95,17 +97,24 @@ impl Reading<'_> {
         while let (Ok(old_chunk), Ok(new_chunk)) = (&mut old.chunk, &mut new.chunk) {
             // Decoded UTF-16 can be equal where the stored bytes, which are checked too, are not.
             let is_comparable = old_chunk.utf16.is_none() && new_chunk.utf16.is_none();
-            let length = if is_comparable {
+            let mut length = if is_comparable {
                 records::common_prefix(old_chunk.text(), new_chunk.text())
             } else {
                 0
             };
+            let has_diverged = length < old_chunk.text().len() && length < new_chunk.text().len();
+            // In text, a key belongs to brackets that may close after the first difference.
+            let steps_back = has_diverged && self.after.scanner.kind().syntax == Syntax::Text;
+            if steps_back {
+                let earlier = length.saturating_sub(PARAGRAPH_REACH);
+                length = records::start_at_or_before(new_chunk.text(), earlier);
+            }
             if length == 0 {
                 break;
             }
             old_chunk.split_off_front(length);
             shared.uncounted = new_chunk.split_off_front(length);
-            if old.is_at_last_chunk() && new.is_at_last_chunk() {
+            if steps_back || old.is_at_last_chunk() && new.is_at_last_chunk() {
                 break;
             }
             // The new version is usually loose, and the slower to inflate, so it gets a thread to
