@@ -1,5 +1,8 @@
 //! An offending record gives exactly one finding, whatever chain of tools it went through.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use driftgate::{Linter, Policy};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
@@ -88,6 +91,90 @@ proptest! {
         let start = convert(&record, "json", is_pretty[1]);
         let (name, bytes) = store("b", wrappers.iter().fold(start, |file, wrapper| wrap(file, *wrapper, kinds[1])));
         repo.write(&name, bytes).expect(&format!("check {name}"), &[EMITTED]);
+    }
+}
+
+/// A step that a record may go through on its way into a file.
+#[derive(Debug, Clone, Copy)]
+enum Tool {
+    Logger,
+    LineNumbers,
+    JsonString,
+    Csv,
+    Xml,
+    Template,
+    BrokenYaml,
+    FrontMatter,
+    Binary,
+}
+
+/// Python's `repr`, for the values that `record` makes.
+fn python(value: &Value) -> String {
+    let join = |parts: Vec<String>| parts.join(", ");
+    match value {
+        Value::Object(members) => {
+            let members = members.iter().map(|(key, value)| format!("'{key}': {}", python(value)));
+            format!("{{{}}}", join(members.collect()))
+        }
+        Value::Array(items) => format!("[{}]", join(items.iter().map(python).collect())),
+        Value::String(text) => format!("'{text}'"),
+        other => other.to_string().replace("null", "None").replace("true", "True"),
+    }
+}
+
+/// Gives the extension that the result must have, if it needs one, and its text.
+fn pass_through(tool: Tool, text: &str) -> (Option<&'static str>, String) {
+    let each_line = |prefix: &dyn Fn(usize) -> String| {
+        String::from_iter(text.lines().zip(1..).map(|(line, at)| format!("{}{line}\n", prefix(at))))
+    };
+    let block = format!("out: |\n  $ run\n{}", each_line(&|_| "  ".to_owned()));
+    match tool {
+        Tool::Logger => (None, each_line(&|_| "web-1 | [12:00:01] ".to_owned())),
+        Tool::LineNumbers => (None, each_line(&|number| format!("{number:6}\t"))),
+        Tool::JsonString => (None, format!("{}\n", json!({"stdout": text}))),
+        Tool::Csv => (None, format!("id,out\n1,\"{}\"\n", text.replace('"', "\"\""))),
+        Tool::Xml => {
+            let escaped = text.replace('&', "&amp;").replace('"', "&quot;").replace('\'', "&#39;");
+            (None, format!("<out>{escaped}</out>\n"))
+        }
+        Tool::Template => (Some("yaml"), format!("{{{{- if .on }}}}\n{block}{{{{- end }}}}\n")),
+        Tool::BrokenYaml => (Some("yml"), format!("{block}cut: [\n")),
+        Tool::FrontMatter => (Some("md"), format!("---\n{block}---\n# Run\n")),
+        Tool::Binary => {
+            let stored = STANDARD.encode(compress("gz", text.as_bytes()));
+            (Some("yaml"), format!("out: !!binary {stored}\n"))
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(500))]
+
+    #[test]
+    fn a_record_gives_one_finding_through_any_tools_and_a_clean_one_gives_none(
+        record in record(),
+        printer in 0..3,
+        tools in prop::collection::vec(
+            select(vec![Tool::Logger, Tool::LineNumbers, Tool::JsonString, Tool::Csv, Tool::Xml]),
+            0..4,
+        ),
+        last in prop::option::of(select(vec![Tool::Template, Tool::BrokenYaml, Tool::FrontMatter, Tool::Binary])),
+        extension in select(vec!["log", "txt", "snap", "csv", "xml", "tmp", "json.orig", ""]),
+    ) {
+        let linter = Linter::new(Policy::built_in().unwrap());
+        let printed = match printer {
+            0 => record.to_string(),
+            1 => format!("{record:#}"),
+            _ => python(&record),
+        };
+        let clean = printed.replace(FIELD, &format!("old_{FIELD}"));
+        for (text, expected) in [(printed, &[EMITTED][..]), (clean, &[])] {
+            let tools = tools.iter().chain(&last);
+            let (needed, text) = tools.fold((None, text), |(_, text), tool| pass_through(*tool, &text));
+            let name = format!("run.{}", needed.unwrap_or(extension));
+            let found = linter.check(name.trim_end_matches('.'), text.as_bytes()).unwrap();
+            prop_assert_eq!(Vec::from_iter(found.iter().map(|one| &one.code)), expected, "{}:\n{}", name, text);
+        }
     }
 }
 
