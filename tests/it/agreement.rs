@@ -1,4 +1,11 @@
-//! The modes agree, on seeded histories with merges, waivers, pins, a baseline, ignore rules and wrong clocks.
+//! The modes agree, on seeded histories with merges, waivers, pins, a baseline, ignore rules and
+//! wrong clocks.
+//!
+//! This file holds the modes to each other. They could all be wrong in the same way, so
+//! `against_model` also holds them to `model`, which works out the verdicts independently.
+
+mod against_model;
+mod model;
 
 use std::collections::BTreeMap;
 
@@ -7,7 +14,7 @@ use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
 use crate::generate::config;
-use crate::support::{CONFIG, FIELD, Repo, Run};
+use crate::support::{CONFIG, FIELD, Repo, Run, STRIPPED};
 
 const FILES: [&str; 6] =
     ["a.json", "log.jsonl", "ignored/b.json", "rejects/c.jsonl", "runs/keep.json", "runs/d.json"];
@@ -178,14 +185,18 @@ proptest! {
     }
 
     #[test]
-    fn a_passing_change_to_passing_bases_passes_the_audit(plans in plans(), pins_only_warn: bool) {
+    fn a_change_to_passing_bases_passes_just_when_its_head_passes_the_audit(plans in plans(), pins_only_warn: bool) {
         let mut history = History::new(if pins_only_warn { "[severity]\nfrozen = 'warning'\n" } else { "" });
         for plan in &plans {
             let (parents, tree) = history.stage(plan);
             // Only passing commits become parents.
-            if history.run("check --staged").status == 0 {
+            let staged = history.run("check --staged");
+            if staged.status == 0 {
                 history.commit(plan, &parents, tree);
                 history.repo.run("audit").succeeds();
+            } else if places(&staged, |finding| finding["code"] == STRIPPED).is_empty() {
+                // Only stripping needs a base to be seen. Any other refusal shows on disk too.
+                prop_assert_eq!(history.run("check").status, 1, "{:?}", staged);
             }
         }
     }
