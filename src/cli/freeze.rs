@@ -14,6 +14,7 @@ use crate::engine::{checksum_to_pin, require_storable, walk_scope};
 use crate::error::{Error, Result};
 use crate::escape;
 use crate::git::Repo;
+use crate::input::annex_link_at;
 use crate::policy::{Checksum, Overrides, Policy, with_pins};
 use crate::report::count;
 use crate::settings::{CONFIG_NAME, SettingsFile};
@@ -115,7 +116,7 @@ fn files_to_pin(disk: &Disk, policy: &Policy, given: &[PathBuf]) -> Result<Vec<B
                 return refuse("holds no file in scope", "Name the files themselves.");
             }
             paths.extend(files);
-        } else if target.location.is_symlink() {
+        } else if target.location.is_symlink() && annex_link_at(&target.location).is_none() {
             return refuse("is a symbolic link", "Freeze the file that it points to.");
         } else if policy.scope.is_settings(&target.path) {
             return refuse("is configuration, not an artifact", "Leave it out.");

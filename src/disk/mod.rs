@@ -23,7 +23,7 @@ pub use self::save::{FileRole, is_executable, save};
 pub use self::walk::{FolderWalk, Untracked};
 use crate::error::{Error, Result};
 use crate::git::{Checkout, LargeFiles};
-use crate::input::Content;
+use crate::input::{Content, annex_link_at};
 use crate::settings::CONFIG_NAME;
 
 pub struct Disk {
@@ -117,7 +117,9 @@ impl Disk {
     /// Looks up a file or folder that the user named. It must exist.
     pub fn target(&self, given: &Path) -> Result<Target> {
         let failed = |error| Error::io("read", given, error);
-        let is_folder = given.metadata().map_err(failed)?.is_dir();
+        // The link of a git-annex file leads nowhere while its content is absent.
+        let is_folder =
+            annex_link_at(given).is_none() && given.metadata().map_err(failed)?.is_dir();
         // A link to a file keeps its own name, which decides its kind. Any other file gets the
         // name that it is stored under, in whatever letter case it was typed.
         let location = match (given.parent(), given.file_name()) {
@@ -151,11 +153,14 @@ impl Disk {
         Some(with_slashes(location.strip_prefix(&self.root).ok()?.components().as_path()))
     }
 
-    /// The content of the file at a path, or `None` if no regular file is there.
+    /// The content of the file at a path, or `None` if there is no file. A symbolic link counts
+    /// only if it is a locked file of git-annex.
     pub fn content(&self, path: &[u8]) -> Result<Option<Content>> {
         let location = self.location_of(path);
         match location.symlink_metadata() {
-            Ok(metadata) if metadata.is_file() => Content::of_file(&location).map(Some),
+            Ok(metadata) if metadata.is_file() || annex_link_at(&location).is_some() => {
+                Content::of_file(&location).map(Some)
+            }
             Err(error) if !is_absence(&error) => Err(Error::io("read", &location, error)),
             _ => Ok(None),
         }

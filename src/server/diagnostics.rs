@@ -24,10 +24,13 @@ const MOST_SHOWN: usize = 1000;
 pub fn check(workspace: &Workspace, document: &OpenDocument) -> Result<Vec<Judged>> {
     let OpenDocument { path, text, .. } = document;
     let is_pinned = workspace.policy.pin_of(path).is_some();
-    // An editor shows a compressed file's content, which would pass for a damaged stream.
-    if FileKind::of(path).compression.is_some()
-        || !is_pinned && !workspace.policy.scope.contains(path)
-    {
+    // An editor shows a compressed file's content, which is not what its pin covers.
+    let is_checked = if is_pinned {
+        FileKind::of(path).compression.is_none()
+    } else {
+        workspace.policy.scope.contains(path)
+    };
+    if !is_checked {
         return Ok(Vec::new());
     }
     let mut findings = workspace.check_buffer(path, text.as_bytes().to_vec().into())?;

@@ -1,6 +1,6 @@
 //! Repositories as Git makes them.
 
-use crate::support::{EMITTED, Repo, fresh, old, say_skipped};
+use crate::support::{EMITTED, Repo, UNREADABLE, fresh, old, say_skipped};
 
 /// The staged check, the gate and both audits, after `setup` has run.
 fn works_in(repo: &Repo, setup: &str) {
@@ -227,4 +227,18 @@ fn revisions_are_spelled_as_git_spells_them() {
     for revision in ["HEAD~3", "HEAD^2", "HEAD:log.jsonl", "''"] {
         repo.refuses(&format!("audit {revision}"), "names no commit");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_locked_annex_file_can_be_named_and_frozen() {
+    let repo = Repo::new();
+    let object = ".git/annex/objects/aa/bb/WORM--a.json/WORM--a.json";
+    repo.sh(&format!("ln -s {object} a.json")).succeeds();
+    repo.expect("check a.json", &[UNREADABLE]);
+    repo.write(object, old(1)).expect("check a.json", &[EMITTED]);
+    repo.run("freeze a.json --reason kept").succeeds();
+    repo.commit();
+    repo.expect("check", &[]);
+    repo.expect("audit", &[]);
 }
