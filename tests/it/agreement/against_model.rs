@@ -11,7 +11,7 @@ use proptest::test_runner::{TestCaseResult, TestRunner};
 
 use super::model::{
     ALLOWED, CODE, Commit, DEFAULT_BRANCH, EVIDENCE, Expected, LOGS, PINNED, Project, RECORDS,
-    Remote,
+    Remote, TEST_INPUT,
 };
 use crate::generate::config;
 use crate::support::{CHANGED, CONFIG, EMITTED, FIELD, Repo, Run, WRITTEN, column, fresh, old};
@@ -25,7 +25,7 @@ enum Edit {
     Append(&'static str, u8),
     MoveLast(&'static str, &'static str),
     Empty(&'static str),
-    SetWrites(usize, usize),
+    SetWrites([usize; 2]),
     SetPinBroken(bool),
 }
 
@@ -36,7 +36,7 @@ impl Edit {
             4 => (log(), 0..RECORDS).prop_map(|(log, record)| Self::Append(log, record)),
             2 => (log(), log()).prop_map(|(from, to)| Self::MoveLast(from, to)),
             4 => log().prop_map(Self::Empty),
-            3 => (0..2_usize, 0..3_usize).prop_map(|(file, count)| Self::SetWrites(file, count)),
+            3 => [0..3_usize, 0..2_usize].prop_map(Self::SetWrites),
             1 => any::<bool>().prop_map(Self::SetPinBroken),
         ]
     }
@@ -50,7 +50,7 @@ impl Edit {
                 logs.entry(to).or_default().extend(record);
             }
             Self::Empty(log) => drop(logs.remove(log)),
-            Self::SetWrites(file, count) => project.writes[file] = count,
+            Self::SetWrites(writes) => project.writes = writes,
             Self::SetPinBroken(is_broken) => project.is_pin_broken = is_broken,
         }
     }
@@ -101,13 +101,13 @@ impl History {
                 repo.write(path, text);
             }
         };
-        let logs = BTreeMap::from([(LOGS[0], vec![0, 1]), (ALLOWED, vec![3])]);
+        let logs = BTreeMap::from([(LOGS[0], vec![0, 1]), (ALLOWED, vec![TEST_INPUT])]);
         let mut project = Project { logs, writes: [1, 0], is_pin_broken: false };
         write(&project);
+        repo.run("accept").succeeds();
         let allow =
             format!("[[allow]]\npath = '{ALLOWED}'\ncode = '{EMITTED}'\nreason = 'Input.'\n");
         repo.write(CONFIG, allow).run(&format!("freeze {PINNED} --reason kept")).succeeds();
-        repo.run("accept").succeeds();
         project.logs.insert(LOGS[0], vec![0]);
         write(&project);
         let commits = vec![Commit { project, history: BTreeSet::from([0]) }];

@@ -13,10 +13,11 @@ pub const PINNED: &str = "pinned.jsonl";
 /// Source code. The baseline has a line for one write in the first file.
 pub const CODE: [&str; 2] = ["export.py", "invoice.py"];
 /// The records that carry the retired field are numbered from 0 up to this.
-pub const RECORDS: u8 = 4;
-const ACCEPTED_RECORDS: [u8; 2] = [0, 1];
-/// The record on the pinned line.
+pub const RECORDS: u8 = 5;
+/// The record on the pinned line. It was accepted before it was pinned.
 pub const EVIDENCE: u8 = 2;
+/// A record that was accepted in `ALLOWED`, before that file was allowed.
+pub const TEST_INPUT: u8 = 3;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Project {
@@ -36,7 +37,14 @@ impl Project {
 
     /// The copies of a record beyond those that the baseline lists.
     fn excess(&self, record: u8) -> usize {
-        self.copies(record).saturating_sub(usize::from(ACCEPTED_RECORDS.contains(&record)))
+        // A line stays with its original, even if a pin or an `[[allow]]` now covers that.
+        let has_free_line = match record {
+            0 | 1 => true,
+            EVIDENCE => self.is_pin_broken,
+            TEST_INPUT => self.logs.get(ALLOWED).is_none_or(|log| !log.contains(&record)),
+            _ => false,
+        };
+        self.copies(record).saturating_sub(usize::from(has_free_line))
     }
 
     /// The line for a write pays only in its own file.
