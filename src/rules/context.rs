@@ -84,7 +84,7 @@ impl Context<'_> {
         let missing = || missing_file(&setting, format!("there is no file `{path}`"));
         let bytes = self.files.read(path.as_bytes())?.ok_or_else(missing)?;
         self.sources.insert(path.into());
-        Ok(Source { file: SettingsFile::new(path, &bytes), setting })
+        Ok(Source::new(path, bytes, setting))
     }
 
     pub fn rules_of_kind<R: Rule>(&self) -> impl Iterator<Item = &R> {

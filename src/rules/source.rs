@@ -37,6 +37,18 @@ pub(super) fn split_fragment(written: &str) -> (&str, Option<String>) {
 }
 
 impl Source {
+    pub fn new(path: &str, bytes: Vec<u8>, setting: Origin) -> Self {
+        // A schema may be many megabytes long, so plain UTF-8 is kept without a copy.
+        let file = match String::from_utf8(bytes) {
+            Ok(text) if !text.starts_with('\u{feff}') => {
+                Arc::new(SettingsFile { path: path.into(), text })
+            }
+            Ok(text) => SettingsFile::new(path, text.as_bytes()),
+            Err(error) => SettingsFile::new(path, error.as_bytes()),
+        };
+        Self { file, setting }
+    }
+
     pub fn parse(&self) -> Result<Document<'_>> {
         let SettingsFile { path, text } = &*self.file;
         if !holds_data(path) {

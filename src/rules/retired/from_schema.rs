@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::rules::context::Context;
 use crate::rules::info::list;
 use crate::rules::source::{Source, split_fragment};
-use crate::settings::{Origin, SettingsFile, UnusedSetting};
+use crate::settings::{Origin, UnusedSetting};
 
 /// `written` is the value of the `source` setting.
 pub(super) fn load(written: &str, setting: &Origin, context: &mut Context) -> Result<Schema> {
@@ -18,9 +18,8 @@ pub(super) fn load(written: &str, setting: &Origin, context: &mut Context) -> Re
     let mut read_file = |path: &str| {
         // A file that is missing counts too, as adding or deleting it changes the rule.
         context.sources.insert(path.into());
-        let file =
-            context.files.read(path.as_bytes())?.map(|bytes| SettingsFile::new(path, &bytes));
-        Ok(file.map(|file| Source { file, setting: setting.clone() }))
+        let bytes = context.files.read(path.as_bytes())?;
+        Ok(bytes.map(|bytes| Source::new(path, bytes, setting.clone())))
     };
     let schema = Schema::compile(source, pointer.as_deref(), &mut read_file)?;
 

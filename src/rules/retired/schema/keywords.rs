@@ -66,7 +66,7 @@ impl<'a> Reader<'a, '_> {
                 }
                 // These only test a value, so they declare no member.
                 b"if" | b"not" | b"contains" | b"propertyNames" => {}
-                _ => self.read_other_key(key, child),
+                key => self.read_other_key(at.value, key, child),
             }
         }
 

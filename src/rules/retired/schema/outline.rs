@@ -7,35 +7,28 @@ use super::references::Located;
 use super::types::Types;
 use crate::syntax::{Kind, Value};
 
-const METHODS: [&str; 9] =
-    ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
-
 /// One of these at the root makes a file a schema, even if it declares nothing.
 const VERSION_KEYS: [&str; 4] = ["$schema", "openapi", "swagger", "asyncapi"];
 
 impl<'a> Reader<'a, '_> {
     pub fn read_outline(&mut self, at: Located<'a>) {
         at.value.items().for_each(|item| self.add_outline(at.with(item)));
-        if is_deprecated(at.value) && at.value.get("in").is_some() {
-            self.unenforced.parameters += 1;
-        }
         if looks_like_schema(at.value) {
             self.add_schema(at, Position::default());
             return;
         }
         for (key, child) in at.value.members() {
-            if key.is("$ref") {
-                self.add_reference(at.with(child), None);
-            } else {
-                self.read_other_key(key, at.with(child));
+            match &*key.text().unwrap_or_default() {
+                b"$ref" => self.add_reference(at.with(child), None),
+                key => self.read_other_key(at.value, key, at.with(child)),
             }
         }
     }
 
     /// Looks for schemas under a key that puts no demand on a value.
-    pub fn read_other_key(&mut self, key: Value, child: Located<'a>) {
+    pub fn read_other_key(&mut self, owner: Value, key: &[u8], child: Located<'a>) {
         let entries = child.value.members().map(|(_, entry)| child.with(entry));
-        match &*key.text().unwrap_or_default() {
+        match key {
             // These hold data, whatever its keys are.
             b"example" | b"examples" | b"x-example" | b"x-examples" | b"default" | b"const"
             | b"enum" => {}
@@ -46,12 +39,14 @@ impl<'a> Reader<'a, '_> {
             b"responses" | b"headers" if child.value.get("$ref").is_none() => {
                 entries.for_each(|entry| self.add_outline(entry));
             }
-            _ => {
-                if key.is_any_of(&METHODS) && is_deprecated(child.value) {
-                    self.unenforced.operations += 1;
-                }
+            // Only a parameter says where it goes.
+            b"in" if is_deprecated(owner) => self.unenforced.parameters += 1,
+            b"get" | b"put" | b"post" | b"delete" | b"options" | b"head" | b"patch" | b"trace"
+            | b"query" => {
+                self.unenforced.operations += usize::from(is_deprecated(child.value));
                 self.add_outline(child);
             }
+            _ => self.add_outline(child),
         }
     }
 }

@@ -7,10 +7,10 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use bstr::{BString, ByteSlice};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::graph::{Graph, Node, NodeId};
-use super::references::{Located, Resolver, ValueKey};
+use super::references::{ByValue, Located, Resolver, ValueKey};
 use crate::error::Result;
 use crate::rules::source::split_fragment;
 use crate::syntax::Value;
@@ -66,8 +66,10 @@ pub struct Reader<'a, 'read> {
     tasks: Vec<Task<'a>>,
     references: VecDeque<Reference<'a>>,
     /// The values that have been given a task. References and aliases lead to them again.
-    nodes: HashMap<ValueKey, NodeId>,
-    outlined: HashSet<ValueKey>,
+    nodes: ByValue<NodeId>,
+    is_outlined: ByValue<bool>,
+    /// Where each `$ref` of a schema has led, by its base and its text. Most are repeated often.
+    targets: HashMap<(ValueKey, &'a [u8]), NodeId>,
 }
 
 impl<'a, 'read> Reader<'a, 'read> {
@@ -79,25 +81,27 @@ impl<'a, 'read> Reader<'a, 'read> {
             standalone: Vec::new(),
             tasks: Vec::new(),
             references: VecDeque::new(),
-            nodes: HashMap::default(),
-            outlined: HashSet::default(),
+            nodes: ByValue::default(),
+            is_outlined: ByValue::default(),
+            targets: HashMap::default(),
         }
     }
 
     /// Asks for the schemas in a value to be found.
     pub fn add_outline(&mut self, at: Located<'a>) {
-        if at.value.ids().len() > 1 && self.outlined.insert(at.key()) {
+        if at.value.ids().len() > 1 && !std::mem::replace(self.is_outlined.entry(at), true) {
             self.tasks.push(Task::Outline(at));
         }
     }
 
     /// Asks for a value to be read as a schema, and gives the node that it will fill.
     pub fn add_schema(&mut self, at: Located<'a>, position: Position) -> NodeId {
-        let id = *self.nodes.entry(at.key()).or_insert_with(|| {
-            let id = self.graph.add_node(Node::empty());
-            self.tasks.push(Task::Schema(at, id, position));
-            id
-        });
+        let known = self.nodes.entry(at);
+        if *known == NodeId::default() {
+            *known = self.graph.add_node(Node::empty());
+            self.tasks.push(Task::Schema(at, *known, position));
+        }
+        let id = *known;
         if !(position.in_property || position.in_condition || position.is_part) {
             self.standalone.push(id);
         }
@@ -112,7 +116,7 @@ impl<'a, 'read> Reader<'a, 'read> {
     pub fn run(&mut self) -> Result<()> {
         self.do_tasks();
         while let Some(reference) = self.references.pop_front() {
-            self.follow(&reference)?;
+            self.follow(reference)?;
             self.do_tasks();
         }
         Ok(())
@@ -127,23 +131,34 @@ impl<'a, 'read> Reader<'a, 'read> {
         }
     }
 
-    fn follow(&mut self, reference: &Reference<'a>) -> Result<()> {
-        let Some(written) = text_of(reference.text.value) else { return Ok(()) };
-        let (address, fragment) = split_fragment(&written);
-        let fragment = fragment.unwrap_or_default();
-        let base = self.resolver.find_base(reference.text, address)?;
-        let Some(target) = base.and_then(|base| self.find_in(base, &fragment)) else {
-            self.unenforced.references.insert(written);
+    fn follow(&mut self, Reference { text, holder }: Reference<'a>) -> Result<()> {
+        let Some(holder) = holder else {
+            self.find_target(text)?.into_iter().for_each(|target| self.add_outline(target));
             return Ok(());
         };
-        let Some(holder) = reference.holder else {
-            self.add_outline(target);
-            return Ok(());
-        };
-        let in_property = fragment.contains("/properties/");
-        let part = self.add_schema(target, Position { in_property, ..Position::default() });
-        self.graph.node_mut(holder).links.get_or_insert_default().parts.push(part);
+        let key = (text.with(text.base).key(), text.value.raw());
+        let mut part = self.targets.get(&key).copied();
+        if part.is_none()
+            && let Some(target) = self.find_target(text)?
+        {
+            let in_property = text.value.raw().contains_str("/properties/");
+            part = Some(self.add_schema(target, Position { in_property, ..Position::default() }));
+            self.targets.extend(part.map(|part| (key, part)));
+        }
+        self.graph.node_mut(holder).links.get_or_insert_default().parts.extend(part);
         Ok(())
+    }
+
+    /// Notes the reference if it cannot be followed.
+    fn find_target(&mut self, text: Located<'a>) -> Result<Option<Located<'a>>> {
+        let Some(written) = text_of(text.value) else { return Ok(None) };
+        let (address, fragment) = split_fragment(&written);
+        let base = self.resolver.find_base(text, address)?;
+        let target = base.and_then(|base| self.find_in(base, &fragment.unwrap_or_default()));
+        if target.is_none() {
+            self.unenforced.references.insert(written);
+        }
+        Ok(target)
     }
 
     fn find_in(&mut self, base: Located<'a>, fragment: &str) -> Option<Located<'a>> {
@@ -157,7 +172,7 @@ impl<'a, 'read> Reader<'a, 'read> {
     }
 
     pub fn has_schemas(&self) -> bool {
-        !self.nodes.is_empty()
+        self.graph.nodes.len() > 1
     }
 
     pub fn finish(self) -> Contents {

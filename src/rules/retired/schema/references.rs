@@ -17,6 +17,23 @@ pub type ReadFile<'a> = dyn FnMut(&str) -> Result<Option<Source>> + 'a;
 /// A file's position and a value's id, which together tell the value from every other.
 pub type ValueKey = (usize, usize);
 
+/// A table with an entry for some values of the schema's files. Ids are dense, so for a large
+/// schema this is several times quicker than a hash map.
+#[derive(Default)]
+pub struct ByValue<T>(Vec<Vec<T>>);
+
+impl<T: Clone + Default> ByValue<T> {
+    pub fn entry(&mut self, at: Located) -> &mut T {
+        let (file, id) = at.key();
+        self.0.resize_with(self.0.len().max(file + 1), Vec::new);
+        let entries = &mut self.0[file];
+        if entries.len() <= id {
+            entries.resize(id + 1, T::default());
+        }
+        &mut entries[id]
+    }
+}
+
 /// A value in one of the schema's files.
 #[derive(Clone, Copy)]
 pub struct Located<'a> {
