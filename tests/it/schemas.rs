@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::support::{CONFIG, LOOSENED, Repo, column};
+use crate::support::{CONFIG, LOOSENED, Repo, column, old};
 
 const FOUND: &str = "api/emitted";
 
@@ -228,6 +228,21 @@ fn the_hook_reads_the_schema_only_for_a_change_that_needs_it() {
         repo.stage().refuses("check --staged", "does not parse");
         repo.commit();
     }
+}
+
+#[test]
+fn a_ref_that_needs_no_schema_does_not_blind_the_rest_of_its_push() {
+    let repo = gated_by(LIBRARY);
+    repo.write(CONFIG, rule("api.yaml", "paths = ['data']"));
+    repo.write("data/a.json", r#"{"old_code": 1}"#).write("a.json", old(1)).commit();
+    repo.run("accept").succeeds();
+    repo.commit();
+    repo.clone_to("server", "--bare").run("install").succeeds();
+    for (branch, original) in [("first", "a.json"), ("second", "data/a.json")] {
+        repo.git(&format!("checkout -qb {branch} main && cp {original} {original}.copy.json"));
+        repo.commit();
+    }
+    assert!(repo.sh("git push ../server first second").transcript().contains(FOUND));
 }
 
 fn link(number: usize) -> Value {
