@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{CONFIG, Repo, UNKNOWN, column};
+use crate::support::{CONFIG, LOOSENED, Repo, UNKNOWN, column};
 
 fn baton(reason: &str) -> String {
     json!({"schema": "fak.relay.baton.v1", "tombstone": {"reason": reason}}).to_string()
@@ -94,4 +94,103 @@ fn a_star_in_a_slot_reaches_each_item_and_each_member() {
         let found = repo.expect("check", &vec!["job/unknown-token"; pointers.len()]);
         assert_eq!(column(&found, "pointer"), pointers);
     }
+}
+
+fn dos_row(token: &str, rest: &str) -> String {
+    format!("[reasons.{token}]\nsummary = 's'\nfix = 'f'\n{rest}\n")
+}
+
+#[test]
+fn an_extension_from_a_table_adds_members_and_changes_nothing_else() {
+    let repo = Repo::new();
+    repo.write(CONFIG, format!("[extend.relay]\nsource = 'dos.toml'\n{}", extension("RELAY_OWN")));
+    let rows = dos_row("RELAY_PAUSED", "category = 'OPERATOR_GATE'")
+        + &dos_row("RELAY_WARNED", "category = 'UNCLASSIFIED'\nrefusal = false")
+        + &dos_row("TOO_LATE", "category = 'MISROUTE'");
+    repo.write("dos.toml", &rows);
+    let known = ["RELAY_PAUSED", "RELAY_WARNED", "RELAY_OWN", "RELAY_ARMED"];
+    repo.write("a.jsonl", known.map(baton).join("\n")).expect("check", &[]);
+    assert!(repo.run("explain RELAY_WARNED").stdout.contains("Category: advisory"));
+    assert!(repo.run("rules").stdout.contains("`dos.toml`."));
+
+    repo.write("dos.toml", rows + &dos_row("RELAY_GOAL_DONE", "category = 'STALE_CLAIM'"));
+    repo.write("a.jsonl", baton("TOO_LATE")).expect("check", &[UNKNOWN, "relay/wrong-category"]);
+    repo.write(CONFIG, "[extend.relay]\nsuorce = 'dos.toml'").refuses("check", "neither `source`");
+}
+
+#[test]
+fn a_schema_gives_the_values_that_it_allows() {
+    let repo = Repo::new();
+    let with_schema = |schema: Value| {
+        let definitions = json!({"a size": schema, "all": {"enum": ["S", "M", "L"]}, "two": {"enum": ["S", "M"]}});
+        repo.write("shirt.json", json!({"$defs": definitions}).to_string())
+    };
+    let source = "source = 'shirt.json#/$defs/a%20size'";
+    repo.write(CONFIG, format!("[[vocabulary]]\nid = 'size'\nkeys = ['size']\n{source}"));
+    repo.write("a.json", r#"{"size": ["S", "M", "L", "type"]}"#);
+    for schema in [
+        json!({"type": ["string", "null"], "enum": ["S", "M", null]}),
+        json!({"oneOf": [{"const": "S"}, {"const": "M"}, {"type": "null"}]}),
+        json!({"type": "array", "items": {"$ref": "#/$defs/two"}}),
+        json!({"allOf": [{"$ref": "#/$defs/all"}, {"enum": ["S", "M"]}]}),
+        json!({"anyOf": [{"$ref": "#/$defs/a%20size"}, {"$ref": "#/$defs/two"}]}),
+    ] {
+        let found = with_schema(schema).expect("check a.json", &["size/unknown-token"; 2]);
+        assert_eq!(column(&found, "pointer"), ["/size/2", "/size/3"]);
+    }
+    with_schema(json!({"S": {}, "M": {}, "L": {}, "type": {}})).expect("check a.json", &[]);
+    with_schema(json!({"type": "string"})).refuses("check", "has no `enum`");
+    with_schema(json!({"$ref": "other.json#/$defs/two"}))
+        .refuses("check", "`other.json#/$defs/two`");
+}
+
+#[test]
+fn a_misspelling_must_be_declared_before_it_is_used() {
+    let from_table = "[extend.relay]\nsource = 'dos.toml'\n".to_owned();
+    let replaced =
+        "[[vocabulary]]\nid = 'relay'\nprefix = 'RELAY_'\ntokens = ['RELAY_ARMD']".to_owned();
+    for (config, place) in [
+        (extension("RELAY_ARMD"), "driftgate.toml:1"),
+        (from_table, "dos.toml:1"),
+        (replaced, "driftgate.toml:4"),
+    ] {
+        let repo = Repo::new();
+        repo.commit();
+        if config.contains("dos.toml") {
+            repo.write("dos.toml", dos_row("RELAY_ARMD", "category = 'TRUE_DRAIN'"));
+        }
+        repo.write(CONFIG, config).stage().expect("check --staged", &[]);
+        repo.write("b.json", baton("RELAY_ARMD")).stage();
+        let found = repo.expect("check --staged", &[LOOSENED]);
+        assert!(found[0]["message"].as_str().unwrap().ends_with(place), "{found:?}");
+        repo.git("reset -q b.json && git commit -qm declare");
+        repo.stage().expect("check --staged", &[]);
+    }
+}
+
+#[test]
+fn a_project_may_grow_and_regroup_its_own_vocabulary_but_not_drop_a_category() {
+    let row = |category| {
+        format!("{{ token = 'JOB_1', category = '{category}', summary = 's', fix = 'f' }}")
+    };
+    let config =
+        |tokens: &str| format!("[[vocabulary]]\nid = 'job'\nprefix = 'JOB_'\ntokens = [{tokens}]");
+    let repo = Repo::new();
+    repo.write(CONFIG, config(&row("good"))).commit();
+    repo.write("a.toml", format!("reason = 'JOB_2'\nrow = {}", row("bad")));
+    repo.write(CONFIG, config(&(row("bad") + ", 'JOB_2'"))).stage().expect("check --staged", &[]);
+    repo.write(CONFIG, config("'JOB_1', 'JOB_2'")).stage().expect("check --staged", &[LOOSENED]);
+}
+
+#[test]
+fn replacing_a_built_in_vocabulary_cannot_hide_its_findings() {
+    let repo = Repo::new();
+    repo.commit();
+    let row = "{ token = 'RELAY_ARMED', category = 'TRUE_DRAIN', summary = 's', fix = 'f' }";
+    repo.write(
+        CONFIG,
+        format!("[[vocabulary]]\nid = 'relay'\nprefix = 'RELAY_'\ntokens = [{row}]"),
+    );
+    repo.write("a.toml", format!("row = {row}")).write("b.json", baton("out of context"));
+    repo.stage().expect("check --staged", &[LOOSENED, LOOSENED]);
 }

@@ -13,6 +13,7 @@ use crate::engine::pins::Breach;
 use crate::error::{ErrorKind, Result};
 use crate::finding::{Finding, Identity, Severity, Violation};
 use crate::policy::{BASELINE_NAME, Baseline, Policy};
+use crate::rules::vocabulary::Vocabulary;
 use crate::settings::Origin;
 
 impl Gate<'_> {
@@ -42,6 +43,7 @@ impl Gate<'_> {
         let mut strict = self.verdict(earlier, &breaches_under(earlier, breaches))?.findings;
         // Naming such a file under `rules` is the remedy, and hides nothing.
         strict.retain(|finding| !Arc::ptr_eq(&finding.code, &earlier.rules.ignored));
+        strict.retain(|finding| !Vocabulary::is_on_declaration(&self.policy.rules, finding));
         if !strict.is_empty() {
             // A change that mends a baseline must be able to land, so an invalid one accepts
             // nothing.
@@ -71,9 +73,9 @@ impl Gate<'_> {
 
     /// Only the base's configuration has a say on this finding.
     fn as_loosened(&self, earlier: &Policy, hidden: Finding, is_accepted: bool) -> Judged {
-        let citation = hiding_setting(self.policy, &hidden)
-            .filter(|_| !is_accepted)
-            .map(|origin| origin.cite("hides it"));
+        let declaration = hidden.details().and_then(|details| details.citation.as_deref().cloned());
+        let other_setting = || Some(hiding_setting(self.policy, &hidden)?.cite("hides it"));
+        let citation = declaration.or_else(other_setting).filter(|_| !is_accepted);
         let setting = match &citation {
             Some(citation) => format!("at {}:{}", citation.path, citation.location.line),
             None if is_accepted => format!("in {BASELINE_NAME}"),

@@ -3,45 +3,21 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use bstr::ByteSlice;
 use toml::Spanned;
 
-use super::settings::{Extensions, Meaning, RowSettings, Slot, TokenSettings, VocabularySettings};
-use super::source::{self, Members};
+use super::settings::{Meaning, RowSettings, Slot, TextOr, TokenSettings, VocabularySettings};
+use super::source;
 use super::{Token, Vocabulary};
 use crate::error::Result;
-use crate::rules::RuleSet;
-use crate::rules::context::{Context, RuleSettings, find_mut};
+use crate::rules::context::{Context, RuleSettings};
 use crate::rules::info::{Paths, RuleInfo};
 use crate::rules::registry::Standing;
-use crate::settings::{Origin, SettingsFile, Text, UnusedSetting};
-
-impl Token {
-    pub(super) fn new(name: String, meaning: Meaning, origin: Origin) -> Self {
-        Self { name, meaning, origin, help: OnceLock::new() }
-    }
-}
+use crate::settings::{SettingsFile, Text, UnusedSetting};
 
 impl RuleSettings for VocabularySettings {
     fn load(self, file: &Arc<SettingsFile>, context: &mut Context) -> Result<()> {
         let rule = Vocabulary::new(file, self, context)?;
         context.rules.push(Box::new(rule));
-        Ok(())
-    }
-}
-
-impl RuleSettings for Extensions {
-    fn load(self, file: &Arc<SettingsFile>, context: &mut Context) -> Result<()> {
-        for (id, tokens) in self.0 {
-            let Some(vocabulary) = find_mut::<Vocabulary>(&mut context.rules, id.get_ref()) else {
-                let cause = format!("there is no vocabulary `{}` to extend", id.get_ref());
-                return Err(file.origin(&id).error(cause, "`driftgate rules` lists the ids."));
-            };
-            for (name, meaning) in tokens {
-                let origin = file.origin(&name);
-                vocabulary.add_row(Token::new(name.into_inner(), meaning, origin))?;
-            }
-        }
         Ok(())
     }
 }
@@ -95,6 +71,8 @@ impl Vocabulary {
             prefix: prefix.map(String::from),
             categories: settings.categories,
             tokens: Vec::new(),
+            source_files: Vec::new(),
+            declared_misspellings: HashMap::new(),
             positions: HashMap::default(),
             spellings: OnceLock::new(),
             keys,
@@ -102,17 +80,11 @@ impl Vocabulary {
             slots: complete_slots(file, settings.slots)?,
             optional_row_keys: context.defaults.optional_row_keys.clone(),
         };
-        let mut lack = UnusedSetting {
-            why: format!("the vocabulary `{}` has no member", id.get_ref()),
-            origin: file.origin(id),
-        };
+        let mut empty_source = None;
         if let Some(source) = source {
             let members = source::read(source.get_ref(), file.origin(source), context)?;
-            lack = UnusedSetting {
-                why: vocabulary.add_sourced(members)?,
-                origin: file.origin(source),
-            };
-            context.unused_settings.extend(vocabulary.tokens.is_empty().then(|| lack.clone()));
+            empty_source = vocabulary.add_sourced(members)?;
+            context.unused_settings.extend(empty_source.clone());
         }
         for member in settings.tokens {
             vocabulary.add_listed(file, member)?;
@@ -121,48 +93,13 @@ impl Vocabulary {
             let remedy = "List the members in `tokens`. Or name as `source` a Markdown table, \
                 a file with a `reasons` table, or `FILE#/pointer` to a list in JSON, YAML or \
                 TOML.";
-            return Err(lack.origin.error(lack.why, remedy));
+            let UnusedSetting { why, origin } = empty_source.unwrap_or_else(|| UnusedSetting {
+                why: format!("the vocabulary `{}` has no member", id.get_ref()),
+                origin: file.origin(id),
+            });
+            return Err(origin.error(why, remedy));
         }
         Ok(vocabulary)
-    }
-
-    /// Gives each vocabulary the members that it has in a later version of the rules.
-    pub fn adopt_later_members(earlier: &mut RuleSet, later: &RuleSet) {
-        for later in later.rules.iter().filter_map(|rule| rule.as_kind::<Self>()) {
-            if let Some(vocabulary) = find_mut::<Self>(&mut earlier.rules, &later.info.id) {
-                vocabulary.adopt_members(later);
-            }
-        }
-    }
-
-    fn adopt_members(&mut self, later: &Self) {
-        let prefix = self.prefix.clone().unwrap_or_default();
-        for token in later.tokens.iter().filter(|token| token.name.starts_with(&prefix)) {
-            let position =
-                *self.positions.entry(token.name.clone().into_bytes()).or_insert(self.tokens.len());
-            match self.tokens.get_mut(position) {
-                Some(earlier) => *earlier = token.clone(),
-                None => self.tokens.push(token.clone()),
-            }
-        }
-    }
-
-    /// A source may have other vocabularies too, and repeat a token. This returns what to say if
-    /// it gave no member.
-    fn add_sourced(&mut self, Members { tokens, lack }: Members) -> Result<String> {
-        let has_others = !tokens.is_empty();
-        for token in tokens {
-            if token.name.as_bytes().starts_with(self.prefix())
-                && self.member(token.name.as_bytes()).is_none()
-            {
-                self.add(token)?;
-            }
-        }
-        Ok(if has_others {
-            format!("the source has no token that starts with `{}`", self.prefix().as_bstr())
-        } else {
-            lack
-        })
     }
 
     fn add_listed(
@@ -172,55 +109,11 @@ impl Vocabulary {
     ) -> Result<()> {
         let origin = file.origin(&member);
         match member.into_inner() {
-            TokenSettings::Name(name) => self.add(Token::new(name, Meaning::default(), origin)),
-            TokenSettings::Row(RowSettings { token, category, summary, fix }) => {
+            TextOr::Text(name) => self.add(Token::new(name, Meaning::default(), origin)),
+            TextOr::Table(RowSettings { token, category, summary, fix }) => {
                 self.add_row(Token::new(token, Meaning { category, summary, fix }, origin))
             }
         }
-    }
-
-    /// Adds a token that must come with its whole meaning.
-    fn add_row(&mut self, token: Token) -> Result<()> {
-        let Meaning { category, summary, fix } = &token.meaning;
-        if [category, summary, fix].iter().any(|text| text.trim().is_empty())
-            || summary.trim().contains('\n')
-        {
-            let remedy = "Give it a `category`, a one-line `summary` and a `fix`.";
-            return Err(token
-                .origin
-                .error(format!("the row of `{}` is incomplete", token.name), remedy));
-        }
-        self.add(token)
-    }
-
-    fn add(&mut self, token: Token) -> Result<()> {
-        let Token { name, meaning: Meaning { category, .. }, origin, .. } = &token;
-        if !name.as_bytes().starts_with(self.prefix()) {
-            let cause = format!("`{name}` does not start with `{}`", self.prefix().as_bstr());
-            return Err(
-                origin.error(cause, "Rename the token, or change the vocabulary's `prefix`.")
-            );
-        }
-        // With no prefix, the members are another format's values, such as `in progress`.
-        if self.prefix.is_some() && name.contains(char::is_whitespace) {
-            let remedy = "Make it one word, with `_` between its parts. Prose goes in `summary`.";
-            return Err(origin.error(format!("the token `{name}` has white space"), remedy));
-        }
-        if !category.is_empty()
-            && !self.categories.is_empty()
-            && !self.categories.contains_key(category)
-        {
-            let known: Vec<_> = self.categories.keys().map(String::as_str).collect();
-            let cause = format!("`{category}` is not a category of `{}`", self.info.id);
-            return Err(origin.error(cause, format!("Use one of: {}.", known.join(", "))));
-        }
-        if self.positions.insert(name.clone().into_bytes(), self.tokens.len()).is_some() {
-            return Err(
-                origin.error(format!("`{name}` is already a member"), "Declare each token once.")
-            );
-        }
-        self.tokens.push(token);
-        Ok(())
     }
 }
 

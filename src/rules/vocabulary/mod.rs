@@ -1,14 +1,23 @@
 //! `[[vocabulary]]` rules: closed sets of tokens.
 //!
-//! `settings` is what a user writes, and `load` validates it, with `source` for members that come
-//! from another file. `check` finds tokens that are no members, `rows` checks tables of tokens,
-//! and `code` checks strings in source code. `loader` is a kind of rule of its own, which checks
-//! the same rows as another program would read them.
+//! - **Loading.** `settings` is what a user writes. `load` validates a rule, and `extend` adds to
+//!   one. `source` and `enumeration` read tokens from another file, and `members` admits each
+//!   token. `change` says how a vocabulary may grow without loosening the policy.
+//! - **Checking.** `check` finds the strings that are meant as tokens. It calls `slots` for places
+//!   that must hold one, and `rows` for tables of tokens. `code` checks strings in source code.
+//!   `unknown` words the finding, and asks `spelling` for the member that was meant.
+//!
+//! `loader` is a kind of rule of its own, which checks the same rows as another program would read
+//! them.
 
+mod change;
 mod check;
 mod code;
+mod enumeration;
+mod extend;
 mod load;
 mod loader;
+mod members;
 mod rows;
 mod settings;
 mod slots;
@@ -19,11 +28,11 @@ mod unknown;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 
 use self::check::VocabularyChecker;
 pub use self::loader::LoaderSettings;
-use self::rows::REASONS;
+pub use self::members::Token;
 pub use self::settings::{Extensions, VocabularySettings};
 use self::settings::{Meaning, Slot};
 use self::spelling::Spellings;
@@ -32,20 +41,10 @@ use super::rule::{FileContext, Rule};
 use super::traversal::{Checker, violation_on};
 use super::words::Word;
 use crate::digest::Digest;
-use crate::finding::{Code, Help, Violation};
+use crate::finding::{Code, Violation};
 use crate::settings::Origin;
 use crate::syntax::Value;
 use crate::syntax::code::{Section, Site};
-
-#[derive(Debug, Clone)]
-pub struct Token {
-    pub name: String,
-    /// Its parts are empty where the rule gave only a name.
-    pub meaning: Meaning,
-    pub origin: Origin,
-    /// Shared by all the findings that have this token as their nearest member.
-    help: OnceLock<Arc<Help>>,
-}
 
 #[derive(Debug)]
 pub struct Vocabulary {
@@ -56,6 +55,10 @@ pub struct Vocabulary {
     positions: HashMap<Vec<u8>, usize, foldhash::fast::RandomState>,
     /// Built when the first text that is no member needs it.
     spellings: OnceLock<Spellings>,
+    /// The files that members were read from, under `[extend]` too.
+    source_files: Vec<BString>,
+    /// In the rules of a base, the misspellings that the change declares as members, and where.
+    declared_misspellings: HashMap<Vec<u8>, Origin>,
     pub keys: Vec<String>,
     slots: Vec<Slot>,
     is_hand_edited: bool,
@@ -90,6 +93,12 @@ impl Rule for Vocabulary {
             None => format!("the strings under {}", list(&self.keys, usize::MAX)),
         };
         format!("Holds {what} to a set of {}", self.tokens.len())
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        // The rule's own source comes first, and its description already names that.
+        let of_extensions = self.source_files.iter().skip(usize::from(self.info.source.is_some()));
+        of_extensions.map(|path| format!("Extended from `{path}`.")).collect()
     }
 
     fn names(&self) -> Vec<&str> {
@@ -158,10 +167,6 @@ impl Vocabulary {
         } else {
             violation_on(marked, code, record, message)
         }
-    }
-
-    pub fn member(&self, text: &[u8]) -> Option<&Token> {
-        self.positions.get(text).map(|position| &self.tokens[*position])
     }
 
     /// A sentence for each thing that is known of the token.

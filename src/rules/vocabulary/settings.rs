@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::marker::PhantomData;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,14 +13,25 @@ use toml::Spanned;
 use crate::rules::Marker;
 use crate::settings::Text;
 
-/// `[extend.VOCABULARY.TOKEN]` tables.
+/// The `[extend.VOCABULARY]` tables.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(inline)]
 #[serde(transparent)]
 pub struct Extensions(
-    #[schemars(with = "BTreeMap<String, BTreeMap<String, Meaning>>")]
-    pub  BTreeMap<Text, BTreeMap<Text, Meaning>>,
+    #[schemars(with = "BTreeMap<String, ExtensionSchema>")]
+    pub  BTreeMap<Text, BTreeMap<Text, TextOr<Meaning>>>,
 );
+
+/// More members for a vocabulary. Each key but `source` is a token.
+#[derive(JsonSchema)]
+#[schemars(rename = "Extension")]
+#[expect(dead_code, reason = "it only describes the table in the JSON Schema")]
+struct ExtensionSchema {
+    /// A file with more members, of any kind that a vocabulary's `source` can name.
+    source: Option<String>,
+    #[schemars(flatten)]
+    tokens: BTreeMap<String, Meaning>,
+}
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -38,7 +50,7 @@ pub struct VocabularySettings {
     #[serde(default)]
     #[schemars(with = "Option<Vec<TokenSettings>>", !default)]
     pub tokens: Vec<Spanned<TokenSettings>>,
-    /// A Markdown file with a `Token` column, a file with a `reasons` table, or `FILE#/pointer` to a list or a table.
+    /// A Markdown file with a `Token` column, a file with a `reasons` table, or `FILE#/pointer` to a list, a table, or a schema with an `enum`.
     #[schemars(with = "Option<String>")]
     pub source: Option<Text>,
     /// Check Python, JavaScript, TypeScript and Go too.
@@ -74,10 +86,13 @@ pub struct Slot {
 
 #[derive(Debug, JsonSchema)]
 #[schemars(untagged, rename = "Member")]
-pub enum TokenSettings {
-    Name(String),
-    Row(RowSettings),
+pub enum TextOr<Table> {
+    Text(String),
+    Table(Table),
 }
+
+/// A member's name, or its whole row.
+pub type TokenSettings = TextOr<RowSettings>;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -102,26 +117,26 @@ pub struct Meaning {
 }
 
 // `#[serde(untagged)]` would hide which key of a row is wrong, and where.
-impl<'de> Deserialize<'de> for TokenSettings {
+impl<'de, Table: Deserialize<'de>> Deserialize<'de> for TextOr<Table> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct NameOrRow;
+        struct EitherForm<Table>(PhantomData<Table>);
 
-        impl<'de> Visitor<'de> for NameOrRow {
-            type Value = TokenSettings;
+        impl<'de, Table: Deserialize<'de>> Visitor<'de> for EitherForm<Table> {
+            type Value = TextOr<Table>;
 
             fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a token, or a table with `token`, `category`, `summary` and `fix`")
+                f.write_str("a string, or a table that describes a token")
             }
 
-            fn visit_str<E>(self, name: &str) -> Result<TokenSettings, E> {
-                Ok(TokenSettings::Name(name.to_owned()))
+            fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+                Ok(TextOr::Text(text.to_owned()))
             }
 
-            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<TokenSettings, A::Error> {
-                RowSettings::deserialize(MapAccessDeserializer::new(map)).map(TokenSettings::Row)
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+                Table::deserialize(MapAccessDeserializer::new(map)).map(TextOr::Table)
             }
         }
 
-        deserializer.deserialize_any(NameOrRow)
+        deserializer.deserialize_any(EitherForm(PhantomData))
     }
 }

@@ -1,118 +1,180 @@
 //! Reads a vocabulary's members from the file that defines them.
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
 
-use super::loader::Loader;
-use super::{Meaning, REASONS, Token};
-use crate::error::Result;
+use super::enumeration::{allowed_values, is_schema};
+use super::loader::{Loader, LoaderSettings};
+use super::rows::REASONS;
+use super::{Meaning, Token};
+use crate::error::{Error, Result};
 use crate::input::{FileKind, Syntax};
 use crate::rules::context::Context;
 use crate::rules::rule::Rule;
-use crate::rules::source::{Source, holds_data};
+use crate::rules::source::{Source, holds_data, split_fragment};
 use crate::settings::Origin;
 use crate::syntax::{Kind, Value, markdown, pointer};
 
-pub(super) struct Members {
-    /// With repeats, and with those of other prefixes.
-    pub tokens: Vec<Token>,
-    /// What is wrong with the source if it has no token at all.
-    pub lack: String,
+pub(super) struct SourcedMembers {
+    pub path: BString,
+    /// The `source` setting.
+    pub setting: Origin,
+    /// All that the file lists, with any repeats and any tokens of other vocabularies.
+    pub tokens: Vec<SourcedToken>,
+    /// What to tell the user if there is no token at all.
+    pub why_empty: String,
 }
 
-pub(super) fn read(written: &str, setting: Origin, context: &mut Context) -> Result<Members> {
-    let split = written
-        .rsplit_once('#')
-        .filter(|(path, rest)| rest.starts_with('/') || holds_data(path.as_bytes()));
-    let (path, pointer) = split.map_or((written, None), |(path, pointer)| (path, Some(pointer)));
+pub(super) struct SourcedToken {
+    pub token: Token,
+    /// The category that the row means, where the file's loader has no word for it.
+    pub implied_category: Option<String>,
+}
+
+pub(super) fn read(
+    written: &str,
+    setting: Origin,
+    context: &mut Context,
+) -> Result<SourcedMembers> {
+    // Only a file of data has pointers, so in any other name a `#` is part of the name.
+    let (path, pointer) = match split_fragment(written) {
+        (path, Some(rest)) if rest.starts_with('/') || holds_data(path.as_bytes()) => {
+            (path, Some(rest))
+        }
+        _ => (written, None),
+    };
     let source = context.read_source(setting, path)?;
     let (tokens, lack) = match pointer {
-        Some(pointer) => (at_pointer(&source, pointer)?, "has nothing at that pointer"),
+        Some(pointer) => (at_pointer(&source, &pointer)?, "has nothing at that pointer"),
         None if holds_data(path.as_bytes()) => (
-            in_reasons(&source, context)?,
+            in_whole_file(&source, context)?,
             "has no `reasons` table, and no `#/pointer` follows its name",
         ),
         None if FileKind::of(path.as_bytes()).syntax == Syntax::Markdown => {
-            (in_tables(&source), "has no table with a `Token` column")
+            (in_markdown_tables(&source), "has no table with a `Token` column")
         }
-        // Markdown has many extensions.
+        // Markdown has more extensions than are known here, so any other file is tried as that.
         None => (
-            in_tables(&source),
+            in_markdown_tables(&source),
             "is of a kind that cannot be read: it is not JSON, YAML or TOML, and has no \
              Markdown table",
         ),
     };
-    Ok(Members { tokens, lack: format!("`{path}` {lack}") })
+    let why_empty = format!("`{path}` {lack}");
+    Ok(SourcedMembers {
+        path: source.file.path.clone(),
+        setting: source.setting,
+        tokens,
+        why_empty,
+    })
 }
 
 fn text_of(value: Option<Value>) -> String {
     value.and_then(Value::text).unwrap_or_default().to_str_lossy().into_owned()
 }
 
-fn token(source: &Source, name: Value, row: Value) -> Token {
+fn read_row(source: &Source, name: Value, row: Value) -> SourcedToken {
     let [category, summary, fix] = ["category", "summary", "fix"].map(|key| text_of(row.get(key)));
-    Token::new(text_of(Some(name)), Meaning { category, summary, fix }, source.file.at(name.span()))
+    let (meaning, origin) = (Meaning { category, summary, fix }, source.file.at(name.span()));
+    SourcedToken { token: Token::new(text_of(Some(name)), meaning, origin), implied_category: None }
 }
 
-fn in_tables(source: &Source) -> Vec<Token> {
+fn in_markdown_tables(source: &Source) -> Vec<SourcedToken> {
     let tables = markdown::parse(&source.file.text, 1).tables;
     let rows = tables.roots().flat_map(Value::items);
-    rows.filter_map(|row| Some(token(source, row.get("token")?, row)))
-        .filter(|token| !token.name.is_empty())
+    rows.filter_map(|row| Some(read_row(source, row.get("token")?, row)))
+        .filter(|sourced| !sourced.token.name.is_empty())
         .collect()
 }
 
-/// A loader takes the names in capitals, and adds its own.
-fn in_reasons(source: &Source, context: &Context) -> Result<Vec<Token>> {
+/// The file has a `reasons` table, or is itself a schema.
+fn in_whole_file(source: &Source, context: &Context) -> Result<Vec<SourcedToken>> {
     let document = source.parse()?;
+    let mut loaders = context.rules_of_kind::<Loader>();
+    let loader = loaders.find(|loader| loader.info().applies_to(&source.file.path));
     let mut tokens = Vec::new();
-    for table in document.roots().filter_map(|root| root.get(REASONS)) {
-        tokens.extend(members_of(source, table)?);
-    }
-    if let Some(loader) =
-        context.rules_of_kind::<Loader>().find(|loader| loader.info().applies_to(&source.file.path))
-    {
-        tokens.iter_mut().for_each(|token| token.name = token.name.trim().to_uppercase());
-        let built_in = loader.settings.built_in.iter().cloned();
-        tokens.extend(
-            built_in.map(|name| Token::new(name, Meaning::default(), source.setting.clone())),
-        );
+    for root in document.roots() {
+        match (root.get(REASONS), loader) {
+            (table, Some(loader)) => tokens.extend(as_loaded(source, table, &loader.settings)),
+            (Some(table), None) => tokens.extend(in_list_or_table(source, table)?),
+            (None, None) if is_schema(root) => tokens.extend(in_schema(source, root, root)?),
+            (None, None) => {}
+        }
     }
     Ok(tokens)
 }
 
-fn at_pointer(source: &Source, written: &str) -> Result<Vec<Token>> {
-    let refuse = |cause: String| {
-        source.setting.error(
-            cause,
-            "Point at a list of strings, or at a table whose keys are \
-            the members, as in `FILE#/status/enum`.",
-        )
-    };
-    let document = source.parse()?;
-    let path = &source.file.path;
+/// A loader turns the names into capitals, and adds tokens of its own.
+fn as_loaded(source: &Source, table: Option<Value>, loader: &LoaderSettings) -> Vec<SourcedToken> {
+    let declared = table.into_iter().flat_map(Value::members).map(|(name, row)| {
+        let mut token = read_row(source, name, row).token;
+        token.name = token.name.trim().to_uppercase();
+        let is_advisory = row.get(&loader.advisory.flag).is_some_and(|flag| flag.raw() == b"false");
+        SourcedToken {
+            token,
+            implied_category: is_advisory.then(|| loader.advisory.category.clone()),
+        }
+    });
+    let built_in = loader.built_in.iter().map(|name| SourcedToken {
+        token: Token::new(name.clone(), Meaning::default(), source.setting.clone()),
+        implied_category: None,
+    });
+    declared.chain(built_in).collect()
+}
+
+fn at_pointer(source: &Source, written: &str) -> Result<Vec<SourcedToken>> {
+    let refuse = |cause| wrong_target(source, cause);
+    let (document, path) = (source.parse()?, &source.file.path);
     let parts = pointer::split(written)
         .ok_or_else(|| refuse(format!("`{written}` is not a JSON Pointer")))?;
-    let mut value = document.roots().next().ok_or_else(|| refuse(format!("`{path}` is empty")))?;
+    let root = document.roots().next().ok_or_else(|| refuse(format!("`{path}` is empty")))?;
+    let mut value = root;
     for part in parts {
         value = pointer::child(value, &part)
             .ok_or_else(|| refuse(format!("`{path}` has no `{part}` on the way to `{written}`")))?;
     }
-    if !matches!(value.kind(), Kind::Array | Kind::Object) {
-        return Err(refuse(format!("`{written}` in `{path}` is neither a list nor a table")));
+    match value.kind() {
+        Kind::Object if is_schema(value) => in_schema(source, value, root),
+        Kind::Object | Kind::Array => in_list_or_table(source, value),
+        _ => Err(refuse(format!("`{written}` in `{path}` is neither a list nor a table"))),
     }
-    members_of(source, value)
 }
 
-/// The keys of a table, or the strings or rows of a list. A nullable `enum` also lists `null`.
-fn members_of(source: &Source, value: Value) -> Result<Vec<Token>> {
-    let of_item = |item: Value| match item.get("token").unwrap_or(item) {
-        name if name.kind() == Kind::String => Ok(token(source, name, item)),
-        _ => {
-            let cause =
-                format!("the list in `{}` has an item that is not a string", source.file.path);
-            Err(source.setting.error(cause, "Only strings can be members, so put each in quotes."))
+fn wrong_target(source: &Source, cause: String) -> Error {
+    let remedy = "Point at a list of strings, at a schema that has an `enum`, or at a table whose \
+                  keys are the members, as in `FILE#/properties/status`.";
+    source.setting.error(cause, remedy)
+}
+
+fn in_schema(source: &Source, schema: Value, root: Value) -> Result<Vec<SourcedToken>> {
+    let path = &source.file.path;
+    let values = allowed_values(schema, root).map_err(|reference| {
+        let cause = format!("the schema refers to `{reference}`, which is not in `{path}`");
+        source.setting.error(cause, "Name the file and the pointer that have the `enum`.")
+    })?;
+    if values.is_empty() {
+        return Err(wrong_target(source, format!("the schema in `{path}` has no `enum`")));
+    }
+    in_items(source, values)
+}
+
+fn in_list_or_table(source: &Source, value: Value) -> Result<Vec<SourcedToken>> {
+    let mut tokens = in_items(source, value.items())?;
+    tokens.extend(value.members().map(|(name, row)| read_row(source, name, row)));
+    Ok(tokens)
+}
+
+/// Each item is a name or a row. Null is passed over, as an `enum` that allows it lists it too.
+fn in_items<'a>(
+    source: &Source,
+    items: impl IntoIterator<Item = Value<'a>>,
+) -> Result<Vec<SourcedToken>> {
+    let read_item = |item: Value| {
+        let name = item.get("token").unwrap_or(item);
+        if name.kind() == Kind::String {
+            return Ok(read_row(source, name, item));
         }
+        let cause = format!("the list in `{}` has an item that is not a string", source.file.path);
+        Err(source.setting.error(cause, "Only strings can be members, so put each in quotes."))
     };
-    let items = value.items().filter(|item| item.kind() != Kind::Null).map(of_item);
-    items.chain(value.members().map(|(name, row)| Ok(token(source, name, row)))).collect()
+    items.into_iter().filter(|item| item.kind() != Kind::Null).map(read_item).collect()
 }

@@ -34,6 +34,9 @@ impl Vocabulary {
     /// Names a member in the help only if `text` was plainly meant to be that one. A program
     /// writes whatever the help names, even if it says something else than what happened.
     pub(super) fn with_advice(&self, mut found: Violation, text: &[u8]) -> Violation {
+        if let Some(declaration) = self.declared_misspellings.get(text) {
+            found.details_mut().citation = Some(declaration.cite("hides it").into());
+        }
         let general = &self.unknown_token.help.remedy;
         if let Some(token) = self.near_miss(text.trim()) {
             let help = || Help::new(format!("The nearest member is `{}`. {general}", token.name));
