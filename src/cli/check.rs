@@ -67,5 +67,7 @@ pub(super) fn since(repo: &Repo, base: &str, head: &str, global: &Global) -> Res
     let head = repo.resolve(head)?;
     let bases = repo.merge_bases(base, head)?;
     let head = Snapshot::of_commit(&repo.objects, head)?;
-    Gatekeeper::new(repo, &global.overrides()?, Landing::PullRequest).check(&head, &bases)
+    Gatekeeper::new(repo, &global.overrides()?, Landing::PullRequest)
+        .with_base_tip(Some(repo.resolve(base)?))
+        .check(&head, &bases)
 }

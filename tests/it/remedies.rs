@@ -268,3 +268,32 @@ fn in_pre_receive() {
 fn in_the_gate() {
     follow_each_remedy(Place::Gate);
 }
+
+#[test]
+fn an_exemption_that_the_base_branch_has_gained_is_merged_in() {
+    let repo = Repo::new();
+    repo.commit();
+    let exclude = |names: &str| repo.write(CONFIG, format!("exclude = [{names}]\n")).commit();
+    repo.git("checkout -qb topic");
+    repo.write("a.json", old(1)).write("b.json", old(2));
+    exclude("'a.json', 'b.json'");
+    repo.git("checkout -q main");
+    exclude("'a.json'");
+    let found = repo.expect("check --base main --head topic", &[LOOSENED, LOOSENED]);
+    let says_to_merge = |index: usize| found[index]["help"].as_str().unwrap().contains("rebase");
+    assert_eq!([says_to_merge(0), says_to_merge(1)], [true, false]);
+
+    repo.git("checkout -q topic && git merge -q -X ours main");
+    assert_eq!(repo.expect("check --base main", &[LOOSENED])[0]["path"], "b.json");
+}
+
+#[test]
+fn a_finding_that_is_still_reported_has_no_exemption_to_take_out() {
+    let rule = |id| format!("[[retired]]\nid = '{id}'\nfield = 'sku'\nhelp = 'Write `ean`.'\n");
+    let repo = Repo::new();
+    repo.write(CONFIG, rule("stock")).commit();
+    repo.write(CONFIG, rule("shop")).write("a.json", r#"{"sku": 1}"#);
+    repo.stage().expect("check --staged", &["shop/emitted"]);
+    repo.write(CONFIG, rule("shop") + "[severity]\nshop = 'warning'\n");
+    repo.stage().expect("check --staged", &[LOOSENED, "shop/emitted"]);
+}

@@ -1,52 +1,85 @@
-//! Shows the new findings that only the same change's configuration hides.
+//! `policy/loosened`: the new findings that a change hides with its own settings or baseline.
+//!
+//! The change is checked a second time, under the policy of its base. What that reports, and the
+//! change's own policy does not, is hidden.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Base, Gate};
-use crate::digest::{combine, digest_bytes};
+use crate::digest::{Digest, combine, digest_bytes};
 use crate::engine::audit::survey;
 use crate::engine::compare::new_against_all;
 use crate::engine::judge::baseline::{Accepted, Reach};
 use crate::engine::judge::{Judge, Judged, Waiver};
 use crate::engine::pins::Breach;
 use crate::error::{ErrorKind, Result};
-use crate::finding::{Finding, Identity, Severity, Violation};
+use crate::finding::{Code, Finding, Identity, Severity, Violation};
 use crate::policy::{BASELINE_NAME, Baseline, Policy};
 use crate::rules::vocabulary::Vocabulary;
 use crate::settings::Origin;
 
+const MERGE_THE_EXEMPTION: &str = "The base branch has gained this exemption since the change forked \
+    from it. Merge the base branch into this one, or rebase onto it.";
+
 impl Gate<'_> {
     /// `shown` is the verdict under the head's policy.
     pub(super) fn loosened(&self, shown: &[Judged], breaches: &[Breach]) -> Result<Vec<Judged>> {
-        // If any base has the head's policy, it is not this change that brings it.
+        // If any base has the head's policy, it is not this change that brings that policy.
         let earlier: Option<Vec<_>> = self.bases.iter().map(|base| base.policy.as_ref()).collect();
         let Some(earlier) = earlier else { return Ok(Vec::new()) };
         let hidden = self.bases.iter().map(|base| self.hidden(base, shown, breaches));
         let hidden = new_against_all(hidden.collect::<Result<_>>()?, |_| false);
+        if hidden.is_empty() {
+            return Ok(Vec::new());
+        }
+
+        let hidden_from_tip = self.hidden_from_base_tip(shown, breaches)?;
         let accepted = shown.iter().filter(|finding| finding.waiver() == Some(Waiver::Accepted));
         let accepted: HashSet<_> = accepted.map(|finding| spot(finding)).collect();
-        let mut loosened: Vec<_> = hidden
-            .into_iter()
-            .map(|finding| {
-                let is_accepted = accepted.contains(&spot(&finding));
-                self.as_loosened(earlier[0], finding, is_accepted)
-            })
-            .collect();
-        loosened.retain(|finding| finding.severity() != Severity::Off);
-        Ok(loosened)
+        // Only the base's configuration has a say on these findings.
+        let (code, judge) = (&earlier[0].rules.loosened, Judge::new(earlier[0], &[]));
+        let as_loosened = |finding: Finding| {
+            let mut violation = self.describe(code, &finding, accepted.contains(&spot(&finding)));
+            if hidden_from_tip.as_ref().is_some_and(|spots| !spots.contains(&spot(&finding))) {
+                violation = violation.with_remedy(MERGE_THE_EXEMPTION);
+            }
+            let severity = finding.code.severity;
+            judge.judge_loosened(Finding { violation, ..finding }, severity)
+        };
+        let loosened = hidden.into_iter().map(as_loosened);
+        Ok(loosened.filter(|finding| finding.severity() != Severity::Off).collect())
+    }
+
+    /// What would still be hidden once the change had merged the base branch. This gives nothing
+    /// if that branch is unknown, or has nothing to merge.
+    fn hidden_from_base_tip(
+        &self,
+        shown: &[Judged],
+        breaches: &[Breach],
+    ) -> Result<Option<HashSet<Spot>>> {
+        let Some(tip) = self.base_tip else { return Ok(None) };
+        let mut graph = self.repo.graph()?;
+        for base in self.bases.iter().filter_map(|base| base.commit) {
+            if graph.merge_bases(tip, base)? == [tip] {
+                return Ok(None);
+            }
+        }
+        let mut tip = Base::new(self.head, Some(tip))?;
+        tip.read_policy(self.policy, self.overrides)?;
+        Ok(Some(self.hidden(&tip, shown, breaches)?.iter().map(spot).collect()))
     }
 
     /// What the change would have shown under a base's policy, and does not under its own.
     fn hidden(&self, base: &Base, shown: &[Judged], breaches: &[Breach]) -> Result<Vec<Finding>> {
         let earlier = self.policy_of(base);
         let mut strict = self.verdict(earlier, &breaches_under(earlier, breaches))?.findings;
-        // Naming such a file under `rules` is the remedy, and hides nothing.
+        // Naming a stray configuration under `rules` is the remedy for it, and hides nothing.
         strict.retain(|finding| !Arc::ptr_eq(&finding.code, &earlier.rules.ignored));
         strict.retain(|finding| !Vocabulary::is_on_declaration(&self.policy.rules, finding));
         if !strict.is_empty() {
-            // A change that mends a baseline must be able to land, so an invalid one accepts
-            // nothing.
+            // A change that repairs the baseline must be able to land, so an invalid one is no
+            // error here. It accepts nothing.
             let baseline = match Baseline::read(&base.snapshot) {
                 Err(error) if error.kind() == ErrorKind::Config => Baseline::default(),
                 read => read?,
@@ -57,24 +90,17 @@ impl Gate<'_> {
                 |_| survey(self.head, earlier),
             )?;
         }
-        let shown = shown.iter().filter(|finding| finding.waiver().is_none());
-        let shown: HashMap<_, _> =
-            shown.map(|finding| (spot(finding), finding.severity())).collect();
-        let is_hidden = |finding: &Judged| match shown.get(&spot(finding)) {
-            // A lowered error is in plain sight, and only matters where loosening must fail.
-            Some(severity) => {
-                *severity < finding.severity() && earlier.rules.loosened.severity == Severity::Error
-            }
-            None => true,
-        };
-        strict.retain(|finding| finding.waiver().is_none() && is_hidden(finding));
-        Ok(strict.into_iter().map(Judged::into_finding).collect())
+        strict.retain(|finding| finding.waiver().is_none());
+        // An error that became a warning is still reported, so it counts as hidden only where
+        // loosening has to fail the run.
+        let lowering_hides = earlier.rules.loosened.severity == Severity::Error;
+        Ok(not_shown(strict, shown, lowering_hides))
     }
 
-    /// Only the base's configuration has a say on this finding.
-    fn as_loosened(&self, earlier: &Policy, hidden: Finding, is_accepted: bool) -> Judged {
+    /// Says which setting hides the finding.
+    fn describe(&self, code: &Arc<Code>, hidden: &Finding, is_accepted: bool) -> Violation {
         let declaration = hidden.details().and_then(|details| details.citation.as_deref().cloned());
-        let other_setting = || Some(hiding_setting(self.policy, &hidden)?.cite("hides it"));
+        let other_setting = || Some(hiding_setting(self.policy, hidden)?.cite("hides it"));
         let citation = declaration.or_else(other_setting).filter(|_| !is_accepted);
         let setting = match &citation {
             Some(citation) => format!("at {}:{}", citation.path, citation.location.line),
@@ -86,21 +112,54 @@ impl Gate<'_> {
             hidden.code.name,
             hidden.full_message()
         );
-        let code = &earlier.rules.loosened;
         let mut violation = Violation::new(code, hidden.span.clone(), b"", 0, message);
         violation.identity =
             Identity::Record(combine(hidden.digest(), digest_bytes(code.name.as_bytes())));
         violation.pointer = hidden.pointer.clone();
         violation.details_mut().citation = citation.map(Box::new);
-        let severity = hidden.code.severity;
-        Judge::new(earlier, &[]).judge_loosened(Finding { violation, ..hidden }, severity)
+        violation
     }
 }
 
-/// The same under two policies. The identity is not, as a rule's settings say what its record is.
-fn spot(finding: &Finding) -> (&[u8], usize, u32, &str) {
-    let (path, line, column, code, _) = finding.sort_key();
-    (path, line, column, code)
+/// The findings of `strict` that the report of `shown` lacks.
+fn not_shown(mut strict: Vec<Judged>, shown: &[Judged], lowering_hides: bool) -> Vec<Finding> {
+    let shows = |shown: &Judged, finding: &Judged| {
+        !lowering_hides || shown.severity() >= finding.severity()
+    };
+    let mut by_spot: HashMap<Spot, Vec<&Judged>> = HashMap::new();
+    for finding in shown.iter().filter(|finding| finding.waiver().is_none()) {
+        by_spot.entry(spot(finding)).or_default().push(finding);
+    }
+    let take = |candidates: Option<&mut Vec<&Judged>>, finding: &Judged| {
+        candidates.is_some_and(|list| list.pop_if(|shown| shows(shown, finding)).is_some())
+    };
+    strict.retain(|finding| !take(by_spot.get_mut(&spot(finding)), finding));
+
+    // Of several equal findings, two baselines may each blame another one.
+    let mut by_digest: HashMap<Digest, Vec<&Judged>> = HashMap::new();
+    for finding in by_spot.into_values().flatten() {
+        by_digest.entry(finding.digest()).or_default().push(finding);
+    }
+    strict.retain(|finding| !take(by_digest.get_mut(&finding.digest()), finding));
+    strict.into_iter().map(Judged::into_finding).collect()
+}
+
+/// Pairs findings across two policies. Their identities cannot, because a rule's id and settings
+/// are part of those.
+#[derive(PartialEq, Eq, Hash)]
+struct Spot {
+    path: Arc<[u8]>,
+    line_and_column: (usize, u32),
+    /// The code without its rule's id, as a renamed rule still reports the same thing.
+    check: String,
+}
+
+fn spot(finding: &Finding) -> Spot {
+    Spot {
+        path: Arc::clone(&finding.path),
+        line_and_column: (finding.location.line, finding.location.column),
+        check: finding.code.name[finding.code.rule().len()..].to_owned(),
+    }
 }
 
 /// The breaches of a base's pins, with the severity that the base gives them.

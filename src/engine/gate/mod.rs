@@ -25,17 +25,23 @@ pub struct Gatekeeper<'a> {
     repo: &'a Repo,
     overrides: &'a Overrides,
     landing: Landing,
+    base_tip: Option<ObjectId>,
     surveyed: Option<Surveyed>,
 }
 
 impl<'a> Gatekeeper<'a> {
     pub fn new(repo: &'a Repo, overrides: &'a Overrides, landing: Landing) -> Self {
-        Self { repo, overrides, landing, surveyed: None }
+        Self { repo, overrides, landing, base_tip: None, surveyed: None }
+    }
+
+    /// Names the tip of the branch that the changes are meant for. Only help depends on it.
+    pub fn with_base_tip(self, base_tip: Option<ObjectId>) -> Self {
+        Self { base_tip, ..self }
     }
 
     /// With no base, everything is new.
     pub fn check(&mut self, head: &Snapshot, bases: &[ObjectId]) -> Result<Outcome> {
-        let Self { repo, overrides, landing, .. } = *self;
+        let Self { repo, overrides, landing, base_tip, .. } = *self;
         let compared = bases.iter().map(|base| Base::new(head, Some(*base)));
         let mut compared = compared.collect::<Result<Vec<_>>>()?;
         if bases.is_empty() {
@@ -46,7 +52,7 @@ impl<'a> Gatekeeper<'a> {
         let overrides = &Overrides { changed_paths, ..overrides.clone() };
         let policy = Policy::read(head, overrides)?;
         compared.iter_mut().try_for_each(|base| base.read_policy(&policy, overrides))?;
-        let gate = Gate { repo, overrides, head, policy: &policy, bases: compared };
+        let gate = Gate { repo, overrides, head, policy: &policy, bases: compared, base_tip };
         let breaches = gate.broken_pins()?;
         let Verdict { mut findings, files, skipped, existing } =
             gate.verdict(&policy, &breaches)?;
@@ -68,6 +74,7 @@ struct Gate<'a> {
     policy: &'a Policy,
     /// At least one.
     bases: Vec<Base<'a>>,
+    base_tip: Option<ObjectId>,
 }
 
 /// One thing that the head is compared with.
