@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use percent_encoding::percent_decode_str;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::input::{FileKind, Syntax};
 use crate::settings::{Origin, SettingsFile};
-use crate::syntax::{Document, json, toml, yaml};
+use crate::syntax::{Document, SyntaxError, json, toml, yaml};
 
 pub(super) struct Source {
     pub file: Arc<SettingsFile>,
@@ -60,13 +60,18 @@ impl Source {
             Syntax::Toml => toml::parse(text),
             _ => json::parse(text.as_bytes()),
         };
-        parsed.map_err(|error| {
-            let cause = format!(
-                "the source that {} names does not parse: {}",
-                self.setting.place(),
-                error.problem
-            );
-            self.file.at(error.span).error(cause, "Repair it.")
-        })
+        parsed.map_err(|error| self.unreadable(error))
+    }
+
+    /// Fails if reading the parsed source has passed the limit on YAML aliases, as some of its
+    /// values were then left out. Call this once all that is needed has been read.
+    pub fn check_aliases(&self, document: &Document) -> Result<()> {
+        document.check_alias_limit().map_err(|error| self.unreadable(error))
+    }
+
+    fn unreadable(&self, SyntaxError { problem, span }: SyntaxError) -> Error {
+        let setting = self.setting.place();
+        let cause = format!("the source that {setting} names does not parse: {problem}");
+        self.file.at(span).error(cause, "Repair it.")
     }
 }

@@ -245,6 +245,21 @@ fn a_ref_that_needs_no_schema_does_not_blind_the_rest_of_its_push() {
     assert!(repo.sh("git push ../server first second").transcript().contains(FOUND));
 }
 
+#[test]
+fn yaml_aliases_are_followed_up_to_their_limit() {
+    let repo = gated_by(
+        "x-old: &old {deprecated: true}
+x-common: &common {fax: *old}
+properties: {<<: *common, telex: {<<: *old, type: string}}",
+    );
+    finds(&repo, json!({"fax": 1, "telex": "a"}), &["/fax", "/telex"]);
+
+    let nested = |level: u32| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1);
+    let aliases = String::from_iter((1..600).map(nested));
+    let schema = format!("a0: &a0 [1]\n{aliases}properties: {{fax: {{deprecated: true}}}}");
+    repo.write("api.yaml", schema).refuses("check a.json", "alias");
+}
+
 fn link(number: usize) -> Value {
     json!({"$ref": format!("#/$defs/d{number}")})
 }

@@ -119,7 +119,7 @@ impl<'a, 'read> Reader<'a, 'read> {
             self.follow(reference)?;
             self.do_tasks();
         }
-        Ok(())
+        self.resolver.check_aliases()
     }
 
     fn do_tasks(&mut self) {

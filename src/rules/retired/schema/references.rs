@@ -60,8 +60,8 @@ pub struct Resolver<'a, 'read> {
     sources: &'a Arena<Source>,
     documents: &'a Arena<Document<'a>>,
     read_file: &'read mut ReadFile<'read>,
-    /// The files that were opened, each with its path.
-    files: Vec<(&'a BString, &'a Document<'a>)>,
+    /// The files that were opened, each with its content.
+    files: Vec<(&'a Source, &'a Document<'a>)>,
     /// The position of each file that was asked for, if it exists.
     positions: HashMap<String, Option<usize>>,
     /// The schemas that have an `$id`, by that address.
@@ -94,7 +94,7 @@ impl<'a, 'read> Resolver<'a, 'read> {
     pub fn open(&mut self, source: Source) -> Result<usize> {
         let source = &*self.sources.alloc(source);
         let position = self.files.len();
-        self.files.push((&source.file.path, self.documents.alloc(source.parse()?)));
+        self.files.push((source, self.documents.alloc(source.parse()?)));
         self.positions.insert(source.file.path.to_string(), Some(position));
         Ok(position)
     }
@@ -105,7 +105,11 @@ impl<'a, 'read> Resolver<'a, 'read> {
     }
 
     pub fn paths(&self) -> Vec<BString> {
-        self.files.iter().map(|(path, _)| (*path).clone()).collect()
+        self.files.iter().map(|(source, _)| source.file.path.clone()).collect()
+    }
+
+    pub fn check_aliases(&self) -> Result<()> {
+        self.files.iter().try_for_each(|(source, document)| source.check_aliases(document))
     }
 
     /// Records a schema's `$id`, and gives the schema with the base that then holds inside it.
@@ -139,7 +143,7 @@ impl<'a, 'read> Resolver<'a, 'read> {
         }
         // Schemas that are published in one folder are kept in one folder too.
         let relative = address.strip_prefix(published_in).unwrap_or(address);
-        let Some(path) = join(&self.files[from.file].0.to_str_lossy(), relative) else {
+        let Some(path) = join(&self.files[from.file].0.file.path.to_str_lossy(), relative) else {
             return Ok(None);
         };
         Ok(self.find_file(path)?.and_then(|file| self.roots(file).next()))
