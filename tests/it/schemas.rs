@@ -260,6 +260,17 @@ properties: {<<: *common, telex: {<<: *old, type: string}}",
     repo.write("api.yaml", schema).refuses("check a.json", "alias");
 }
 
+#[test]
+fn a_record_that_keeps_its_deprecated_member_is_not_stripped() {
+    let repo = gated_by(LIBRARY);
+    repo.write(CONFIG, rule("api.yaml", "evidence = true"));
+    repo.write("a.json", r#"{"isbn": "1", "shelf": "a"}"#);
+    repo.write("b.json", r#"{"isbn": "2", "old_code": 1}"#).commit();
+    repo.write("a.json", r#"{"isbn": "1", "shelf": "a", "pages": 9}"#);
+    repo.write("b.json", r#"{"isbn": "2"}"#);
+    repo.stage().expect("check --staged", &[FOUND, "api/stripped"]);
+}
+
 fn link(number: usize) -> Value {
     json!({"$ref": format!("#/$defs/d{number}")})
 }

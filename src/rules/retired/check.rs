@@ -31,7 +31,9 @@ impl Checker for RetiredChecker<'_> {
         let record = cursor.owner_under(&rule.wrappers).unwrap_or(holder);
         let mut found = rule.emitted_at(key, cursor.digest(record), used);
         let is_evidence = rule.stripped.severity != Severity::Off && cursor.fragment.is_none();
-        if self.file.is_in_base && is_evidence {
+        // Where a name is also live, its presence does not tell whether a record was stripped.
+        let is_always_retired = || key.text().is_some_and(|name| rule.field(&name).is_some());
+        if self.file.is_in_base && is_evidence && is_always_retired() {
             let digester = self.without_field.get_or_insert_with(|| rule.digester_without_field());
             found.details_mut().original =
                 Some(rule.original(record, digester, cursor, self.file.path).into());
