@@ -82,18 +82,19 @@ fn retired(settings: &str) -> String {
 }
 
 #[test]
-fn conditions_need_a_whole_document() {
+fn pointer_and_when_need_a_whole_document_and_value_does_not() {
     let repo = Repo::new();
     let whole = r#"12:00 {"v": 2.0, "uid": 1}"#;
-    for settings in [
-        "pointer = '/uid'",
-        "field = 'uid'\nvalue = 1.0",
-        "field = 'uid'\nwhen = { key = 'v', value = 2 }",
+    for (settings, when_cut) in [
+        ("pointer = '/uid'", &[][..]),
+        ("field = 'uid'\nwhen = { key = 'v', value = 2 }", &[]),
+        ("field = 'uid'\nvalue = 1.0", &["old/emitted"]),
     ] {
         repo.write(CONFIG, retired(settings));
         repo.write("a.log", whole).expect("check", &["old/emitted"]);
-        repo.write("a.log", &whole[..whole.len() - 1]).expect("check", &[]);
+        repo.write("a.log", &whole[..whole.len() - 1]).expect("check", when_cut);
     }
+    repo.write("a.log", "{'uid': 2}").expect("check", &[]);
     repo.write(CONFIG, retired("pointer = '/uid'"));
     repo.write("a.log", r#"{"team": {"uid": 1}, "cu"#).expect("check", &[]);
 }
