@@ -36,10 +36,6 @@ pub use self::refs::{HooksFolder, Repo};
 pub use self::remote::{Receiver, is_branch_or_tag};
 pub use self::revision::CommitRange;
 #[cfg(any(test, feature = "fuzzing"))]
-#[cfg_attr(
-    test,
-    expect(unused_imports, reason = "only the fuzz target calls it from outside")
-)]
 pub use self::store::properties::packs_and_deltas_are_read_safely;
 pub use self::store::{LargeFiles, Objects};
 pub use self::tree::{Change, Snapshot};

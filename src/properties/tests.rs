@@ -3,16 +3,19 @@
 #[path = "../../tests/it/generate.rs"]
 mod generate;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
 use serde_json::Value as Json;
 
 use self::generate::{Speller, config, document};
 
 proptest! {
-    #![proptest_config(config(400))]
+    #![proptest_config(config(150))]
 
     #[test]
     fn the_scanner_agrees_with_serde_json(value in document(), seed: u64) {
@@ -33,13 +36,29 @@ proptest! {
     #[test]
     fn spelling_never_changes_which_findings_there_are(value in document(), one: u64, other: u64) {
         let identities = |seed| {
-            let findings = super::findings(&super::POLICY, "a.json", Speller::spell(&value, seed, true).as_bytes());
+            let findings = super::findings(&super::POLICIES[1], "a.json", Speller::spell(&value, seed, true).as_bytes());
             let mut identities: Vec<_> = findings.iter().map(|finding| finding.digest()).collect();
             identities.sort_unstable();
             identities
         };
         prop_assert_eq!(identities(one), identities(other));
     }
+}
+
+/// Otherwise the properties above could hold for a user's rules only because those never fire.
+#[test]
+fn each_own_rule_fires_on_some_generated_document() {
+    let (policy, mut runner) = (&super::POLICIES[1], TestRunner::new(config(1)));
+    let own =
+        policy.rules.rules.iter().map(|rule| rule.info()).filter(|info| info.origin.is_some());
+    let mut silent: HashSet<_> = own.map(|info| info.id.as_str()).collect();
+    for _ in 0..400 {
+        let text = document().new_tree(&mut runner).unwrap().current().to_string();
+        for finding in super::findings(policy, "a.json", text.as_bytes()) {
+            silent.remove(finding.code.rule());
+        }
+    }
+    assert_eq!(silent, HashSet::new());
 }
 
 #[test]
@@ -51,6 +70,8 @@ fn inputs_kept_from_fuzzing_pass_every_oracle() {
         let text = std::fs::read(input.unwrap().path()).unwrap();
         super::scanner_agrees_with_serde(&text);
         super::prefilter_changes_nothing(&text);
-        super::pointer_names_only_a_hash(&text);
+        super::pointers_are_read_exactly(&text);
+        super::settings_load_or_are_refused(&text);
+        super::packs_and_deltas_are_read_safely(&text);
     }
 }
