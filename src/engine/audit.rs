@@ -52,7 +52,7 @@ pub fn audit(
             notes.extend(note_on_unused_lines(unused.len()));
         } else if !unused.is_empty() {
             findings.extend(as_findings(baseline, policy, &unused));
-            findings.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
+            findings.sort_by(Judged::by_place);
         }
     }
     accepted.waive_all(&mut findings);

@@ -59,7 +59,7 @@ impl Outcome {
             all.existing += outcome.existing;
             all.notes.extend(outcome.notes);
         }
-        all.findings.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
+        all.findings.sort_by(Judged::by_place);
         all.findings.dedup_by(|one, other| {
             let is_repeat = one.sort_key() == other.sort_key();
             // Each ref has its own configuration, and the stricter verdict stands.

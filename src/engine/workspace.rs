@@ -142,7 +142,7 @@ impl Workspace {
         let paths: HashSet<&[u8]> = paths.iter().map(|path| path.as_slice()).collect();
         let elsewhere = self.listed()?.iter().filter(|finding| !paths.contains(&*finding.path));
         findings.extend(elsewhere.cloned());
-        findings.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
+        findings.sort_by(Judged::by_place);
         self.accepted().waive_all(&mut findings);
         findings.retain(|finding| paths.contains(&*finding.path) || !finding.can_be_accepted());
         Ok(findings)

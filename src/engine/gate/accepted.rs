@@ -72,7 +72,7 @@ impl Gatekeeper<'_> {
             let known = digests.iter().filter_map(|digest| listed.get(digest)).flatten();
             findings.extend(known.filter(|finding| !changed.contains(&*finding.path)).cloned());
             // A finding with two digests may be listed under both.
-            findings.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
+            findings.sort_by(Judged::by_place);
             findings.dedup_by(|one, other| one.sort_key() == other.sort_key());
             Ok(findings)
         })?;

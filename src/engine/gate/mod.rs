@@ -61,7 +61,7 @@ impl<'a> Gatekeeper<'a> {
             self.waive_accepted(head, &policy, &mut findings)?;
         }
         findings.extend(gate.loosened(&findings, &breaches)?);
-        findings.sort_by(|one, other| one.sort_key().cmp(&other.sort_key()));
+        findings.sort_by(Judged::by_place);
         Ok(Outcome { skipped, existing, ..Outcome::new(Mode::Change(landing), findings, files) })
     }
 }

@@ -7,6 +7,7 @@ mod assignment;
 pub(super) mod baseline;
 mod copies;
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::ops::Deref;
 use std::sync::Arc;
@@ -57,6 +58,10 @@ impl Judged {
     /// Whether it fails a run by itself.
     pub fn fails(&self) -> bool {
         self.severity == Severity::Error && self.is_live && self.waiver.is_none()
+    }
+
+    pub fn by_place(one: &Self, other: &Self) -> Ordering {
+        one.sort_key().cmp(&other.sort_key())
     }
 
     pub fn finding(&self) -> &Finding {
