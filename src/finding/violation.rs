@@ -45,6 +45,8 @@ pub struct Details {
     pub surroundings: Option<Surroundings>,
     /// Present if the violation says that a file could not be read at all.
     pub unread: Option<UnreadContent>,
+    /// For text that could not be parsed: how many more lines it runs on for.
+    pub further_lines: usize,
     /// The setting that the violation is about.
     pub citation: Option<Box<Citation>>,
 }

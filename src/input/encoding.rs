@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use bstr::ByteSlice;
 use encoding_rs::{Encoding, UTF_8};
 
 pub(super) const UTF8_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -14,6 +15,15 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// Whether the bytes start with a byte order mark of UTF-16.
 pub fn is_utf16(bytes: &[u8]) -> bool {
     Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8)
+}
+
+/// Decodes a file of UTF-16, and keeps records that were appended to it in UTF-8 as they are.
+/// Pins hash this text, so it must never change.
+pub fn decode_with_appended(stored: &[u8]) -> Vec<u8> {
+    let first_appended: &[u8] = if stored.starts_with(b"\xff") { b"\n\0{\"" } else { b"\0\n{\"" };
+    let (wide, appended) =
+        stored.split_at(stored.find(first_appended).map_or(stored.len(), |at| at + 2));
+    [decode(wide).as_bytes(), appended].concat()
 }
 
 /// Decodes a file of UTF-16 from one byte too far in.

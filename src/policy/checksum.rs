@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use crate::bytes::line_start;
 use crate::error::Result;
-use crate::input::{Content, FileKind, decode, is_utf16};
+use crate::input::{Content, FileKind, decode_with_appended, is_utf16};
 use crate::syntax::json;
 
 /// The SHA-256 of a file's content with LF line ends.
@@ -63,14 +63,7 @@ fn for_each_piece(content: Content, mut take: impl FnMut(&[u8])) -> Result<()> {
     if !is_utf16(content.head()) {
         return content.for_each_piece(take);
     }
-    let bytes = content.into_bytes()?;
-    // By the definition of a pin, UTF-8 records that were appended to UTF-16 are hashed as they
-    // are.
-    let first_appended: &[u8] = if bytes.starts_with(b"\xff") { b"\n\0{\"" } else { b"\0\n{\"" };
-    let (wide, appended) =
-        bytes.split_at(bytes.find(first_appended).map_or(bytes.len(), |at| at + 2));
-    take(decode(wide).as_bytes());
-    take(appended);
+    take(&decode_with_appended(&content.into_bytes()?));
     Ok(())
 }
 

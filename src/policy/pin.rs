@@ -79,7 +79,10 @@ impl Pin {
         match finding.unread() {
             // What was not read may lie past the pinned lines, unless its hash shows otherwise.
             Some(unread) => unread.sha256 == Some(self.checksum.sha256),
-            None => finding.location.line <= lines,
+            // Text that does not parse may run on into lines that were appended.
+            None => {
+                finding.location.line + finding.details().map_or(0, |it| it.further_lines) <= lines
+            }
         }
     }
 }

@@ -7,7 +7,8 @@ use super::rule::FileContext;
 use super::traversal::{Unparsed, escapes_of};
 use crate::digest::digest_without_spaces;
 use crate::finding::{Code, UnreadContent, Violation};
-use crate::input::{Chunk, Syntax, Unread, or_exclude};
+use crate::input::{Chunk, Syntax, Unread, decode_with_appended, or_exclude};
+use crate::location::count_newlines;
 use crate::syntax::Problem;
 use crate::syntax::escape::Escapes;
 
@@ -35,13 +36,17 @@ impl Reporter<'_> {
             .filter(|_| chunk.misread_parts().any(|text| self.has_word(&text)))?;
         let message = "cannot check this file: it mixes encodings, as it starts in UTF-16 and \
             goes on in another";
-        let found = Violation::new(self.code, 0..0, b"", digest_without_spaces(stored), message);
+        let mut found =
+            Violation::new(self.code, 0..0, b"", digest_without_spaces(stored), message);
+        found.details_mut().further_lines =
+            count_newlines(decode_with_appended(stored).trim_ascii_end());
         Some(found.with_help(or_exclude("Save each part as UTF-8, and join them.")))
     }
 
     /// Text that does not parse matters only if it could hide a finding.
     pub fn unparsed(&self, chunk: &Chunk, unparsed: Unparsed) -> Option<Violation> {
         let Unparsed { extent, error } = unparsed;
+        let after_error = chunk.text().get(error.span.start..extent.end).unwrap_or_default();
         let text = &chunk.text()[extent];
         let has_nul = text.contains(&0);
         let could_hide = match error.problem {
@@ -57,8 +62,9 @@ impl Reporter<'_> {
         let part = if self.file.kind.is_log() { "line" } else { "file" };
         let note = if has_nul { " (it has NUL bytes)" } else { "" };
         let message = format!("cannot check this {part}: {}{note}", error.problem);
-        let found =
+        let mut found =
             Violation::new(self.code, error.span, b"", digest_without_spaces(text), message);
+        found.details_mut().further_lines = count_newlines(after_error.trim_ascii_end());
         let remedy = match error.problem {
             Problem::PastLimit(_) => "If it is generated, check its source in its place.",
             Problem::TooManyAliases => "Write the repeated values out, or split the document.",

@@ -1,6 +1,6 @@
 //! `freeze`, and the pins that it writes.
 
-use crate::support::{CHANGED, CONFIG, EMITTED, Repo, fresh, old, project};
+use crate::support::{CHANGED, CONFIG, EMITTED, FIELD, Repo, UNREADABLE, fresh, old, project};
 
 #[test]
 fn freeze_keeps_the_layout_and_repeats_without_change() {
@@ -156,4 +156,20 @@ fn the_pins_of_an_invalid_base_still_hold() {
     let pins = repo.read(CONFIG) + "owner = 'ops'\n[[frozen]]\npath = 'b.json'\n";
     repo.write(CONFIG, format!("<<<<<<< HEAD\n{pins}")).commit();
     repo.write(CONFIG, "").write("a.json", fresh(2)).stage().expect("check --staged", &[CHANGED]);
+}
+
+#[test]
+fn a_pin_never_waives_what_was_appended_in_another_encoding_or_to_a_torn_record() {
+    let wide = format!("\u{feff}{}", fresh(1));
+    let wide = Vec::from_iter(wide.encode_utf16().flat_map(u16::to_le_bytes));
+    let torn = b"{\"goal\": oops,\n".to_vec();
+    for (pinned, appended) in [(wide, old(2)), (torn, format!("  \"{FIELD}\": 1}}\n"))] {
+        let repo = Repo::new();
+        repo.write("a.jsonl", &pinned).run("freeze a.jsonl --reason old").succeeds();
+        repo.commit();
+        repo.write("a.jsonl", [pinned, appended.into()].concat()).stage();
+        repo.expect("check --staged", &[UNREADABLE]);
+        repo.run("freeze a.jsonl --reason old").succeeds();
+        repo.expect("check", &[]);
+    }
 }
