@@ -154,7 +154,6 @@ impl Visitor for FileRules<'_> {
     }
 
     fn marker_of(&self, found: &Violation) -> Option<&str> {
-        let rule = self.context().rules().find(|rule| rule.info().id == found.code.rule())?;
-        rule.names().into_iter().find_map(|name| rule.marker_of(name.as_bytes()))
+        self.context().rules().find(|rule| rule.info().id == found.code.rule())?.marker()
     }
 }

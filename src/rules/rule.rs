@@ -43,8 +43,8 @@ pub trait Rule: Any + Debug + Send + Sync {
         self.words().iter().any(|word| word.is_spelled_in(text))
     }
 
-    /// Text that only real output of this key has, which tells that output from prose.
-    fn marker_of(&self, _key: &[u8]) -> Option<&str> {
+    /// Text that only real output has, which tells that output from prose.
+    fn marker(&self) -> Option<&str> {
         None
     }
 

@@ -23,6 +23,11 @@ impl<'a> RetiredChecker<'a> {
 
 impl Checker for RetiredChecker<'_> {
     fn visit<'doc>(&mut self, visit: Visit<'doc, '_>, cursor: &Cursor<'doc>, sink: &mut Sink) {
+        if let Visit::Object(object) = visit
+            && let Some(found) = self.rule.renamed(object, cursor)
+        {
+            sink.report(cursor, &[], found);
+        }
         let (Visit::Member { key, value }, Some(holder)) = (visit, cursor.container()) else {
             return;
         };

@@ -18,6 +18,12 @@ pub(super) struct RetiredUse {
     help: Option<Arc<Help>>,
 }
 
+impl From<String> for RetiredUse {
+    fn from(message: String) -> Self {
+        Self { message: message.into(), help: None }
+    }
+}
+
 /// Serves one document, and remembers what it has learned about the objects in it.
 pub(super) struct Matcher<'a> {
     rule: &'a Retired,

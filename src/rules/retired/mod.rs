@@ -5,7 +5,8 @@
 //!
 //! `check` shows each member of a document to a `matcher`. That knows the names, and asks
 //! `conditions` whether the rule is narrower, `schema` whether the object fits, and `describing`
-//! whether the name only describes a field. `stripped` finds old records that a change took the
+//! whether the name only describes a field. `marker` finds the field's value under another key.
+//! `stripped` finds old records that a change took the
 //! field out of, among the `originals`.
 
 mod check;
@@ -13,6 +14,7 @@ mod conditions;
 mod describing;
 mod from_schema;
 mod load;
+mod marker;
 mod matcher;
 mod originals;
 mod schema;
@@ -86,7 +88,10 @@ impl Rule for Retired {
     }
 
     fn words(&self) -> Vec<Word> {
-        self.fields.keys().map(|name| Word::exact(name)).collect()
+        // A marker that holds a field's name is found by that name already.
+        let marker =
+            self.marker().filter(|marker| !self.fields.keys().any(|name| marker.contains(name)));
+        self.fields.keys().map(String::as_str).chain(marker).map(Word::exact).collect()
     }
 
     fn checker<'a>(&'a self, file: FileContext<'a>) -> Box<dyn Checker + 'a> {
@@ -122,8 +127,7 @@ impl Rule for Retired {
             .collect()
     }
 
-    fn marker_of(&self, key: &[u8]) -> Option<&str> {
-        self.field(key)?;
+    fn marker(&self) -> Option<&str> {
         Some(&self.value_marker.as_ref()?.value)
     }
 

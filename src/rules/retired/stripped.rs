@@ -80,9 +80,12 @@ impl Retired {
         self.fields.keys().next().filter(|_| self.fields.len() == 1).map_or("", String::as_str)
     }
 
+    /// Whether the record has the field, or its value under another key.
     pub fn is_field_of(&self, record: Value) -> bool {
-        let is_retired =
-            |(key, _): (Value, Value)| key.text().is_some_and(|name| self.field(&name).is_some());
+        let is_retired = |(key, value): (Value, Value)| {
+            key.text().is_some_and(|name| self.field(&name).is_some())
+                || self.marker_in(value).is_some()
+        };
         record.members().any(|(key, value)| {
             is_retired((key, value))
                 || key.is_any_of(&self.wrappers) && value.members().any(is_retired)

@@ -50,6 +50,11 @@ impl<'a> Cursor<'a> {
         self.steps.iter().nth_back(1).map_or(self.outer_key.as_deref(), |step| step.key.as_deref())
     }
 
+    /// The key that the text shows the whole document to stand under.
+    pub fn outer_key(&self) -> Option<&[u8]> {
+        self.outer_key.as_deref()
+    }
+
     /// The object that has the container as a member.
     pub fn owner(&self) -> Option<Value<'a>> {
         self.steps.iter().nth_back(1).map(|step| step.container)

@@ -167,8 +167,9 @@ impl<'a> TextReader<'a> {
             walk(visitor, &document, embedding)
                 .map(|all| Vec::from_iter(all.into_iter().filter(is_key)))
         };
-        // Most members break no rule, and this first check spares them the work below.
-        if check(self.embedding(), 0, None)?.is_empty() {
+        // Most members break no rule, and this first check spares them the work below. The
+        // empty key stands for whichever key is above the member.
+        if check(self.embedding(), 0, Some(Vec::new()))?.is_empty() {
             return Ok(Vec::new());
         }
         let brackets = self.items.brackets.around(span.start);
