@@ -4,6 +4,8 @@
 //! through them, one character at a time, and at each character it also tries every edit that
 //! some name has there. Its cost depends on the names that resemble the text, and not on the rest.
 
+use std::cmp::Ordering;
+
 use bstr::ByteSlice;
 
 /// A text that is at most this many edits from a member is taken for a misspelling of it. An edit
@@ -83,9 +85,17 @@ impl Group<'_> {
     }
 
     fn going_on_with(self, next: char) -> Self {
-        let start = self.names.partition_point(|(name, _)| name.get(self.depth) < Some(&next));
-        let end = self.names.partition_point(|(name, _)| name.get(self.depth) <= Some(&next));
-        Self { names: &self.names[start..end], depth: self.depth + 1 }
+        let order = |(name, _): &(Vec<char>, usize)| name.get(self.depth).cmp(&Some(&next));
+        // Along a shared prefix all names agree, and then the two ends settle it with no search.
+        let names = match (self.names.first().map(order), self.names.last().map(order)) {
+            (Some(Ordering::Equal), Some(Ordering::Equal)) => self.names,
+            (first, last) if first == last => &[],
+            _ => {
+                let start = self.names.partition_point(|name| order(name).is_lt());
+                &self.names[start..self.names.partition_point(|name| order(name).is_le())]
+            }
+        };
+        Self { names, depth: self.depth + 1 }
     }
 
     /// One group for each character that some name goes on with.
