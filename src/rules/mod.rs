@@ -16,6 +16,7 @@ mod file_rules;
 mod info;
 mod kinds;
 mod load;
+mod one_or_more;
 mod registry;
 pub mod retired;
 mod rule;

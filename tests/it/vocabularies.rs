@@ -81,7 +81,7 @@ fn a_baton_needs_its_tombstone() {
 #[test]
 fn a_star_in_a_slot_reaches_each_item_and_each_member() {
     let repo = Repo::new();
-    let slot = "{ when = { key = 'kind', value = 'plan' }, path = ['jobs', '*', 'end'] }";
+    let slot = "{ when = { key = 'kind', value = ['run', 'plan'] }, path = ['jobs', '*', 'end'] }";
     repo.write(CONFIG, format!("[[vocabulary]]\nid = 'job'\ntokens = ['done']\nslots = [{slot}]"));
     for (jobs, pointers) in [
         (json!([{"end": "done"}, {"end": 1}, {}]), &["/jobs/1/end", "/jobs/2"][..]),

@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::conditions::Conditions;
 use super::schema::{Reach, Schema};
-use super::settings::{AlsoInCode, InCode, OneOrMore};
+use super::settings::{AlsoInCode, InCode};
 use super::wording::Wording;
 use super::{Field, Retired, RetiredSettings, from_schema};
 use crate::error::Result;
@@ -150,10 +150,7 @@ fn listed_names(
     let Some(setting) = &settings.field else {
         return Ok(Vec::from_iter(conditions.pointed_field().cloned()));
     };
-    let names = match setting.get_ref() {
-        OneOrMore::One(name) => vec![name.clone()],
-        OneOrMore::More(names) => names.clone(),
-    };
+    let names = setting.get_ref().as_slice().to_vec();
     if names.is_empty() || names.iter().any(|name| name.trim().is_empty()) {
         return Err(file.origin(setting).error("`field` is blank", "Fill it in."));
     }

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::rules::Marker;
+use crate::rules::one_or_more::OneOrMore;
 use crate::settings::Text;
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -81,14 +82,6 @@ pub enum InCode {
 #[schemars(inline)]
 pub enum AlsoInCode {
     Literals,
-}
-
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a string or a list of strings")]
-#[schemars(inline)]
-pub enum OneOrMore {
-    One(String),
-    More(Vec<String>),
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -142,7 +142,10 @@ fn own_prefix<'a>(
 }
 
 fn complete_slots(file: &Arc<SettingsFile>, slots: Vec<Spanned<Slot>>) -> Result<Vec<Slot>> {
-    let is_incomplete = |slot: &Slot| slot.path.is_empty() || slot.when.value.is_empty();
+    let is_incomplete = |slot: &Slot| {
+        let markers = slot.when.value.as_slice();
+        slot.path.is_empty() || markers.is_empty() || markers.iter().any(String::is_empty)
+    };
     if let Some(slot) = slots.iter().find(|slot| is_incomplete(slot.get_ref())) {
         return Err(file.origin(slot).error("a slot's `path` or `when` is empty", "Fill it in."));
     }

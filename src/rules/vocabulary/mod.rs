@@ -78,7 +78,8 @@ impl Rule for Vocabulary {
     fn words(&self) -> Vec<Word> {
         let keys = self.keys.iter().filter(|_| self.prefix.is_none());
         let keys = keys.map(|key| Word::exact(key.trim_start_matches('*')));
-        let slots = self.slots.iter().map(|slot| Word::exact(&slot.when.value));
+        let slots = self.slots.iter().flat_map(|slot| slot.when.value.as_slice());
+        let slots = slots.map(|marker| Word::exact(marker));
         keys.chain(slots).chain(self.prefix.as_deref().map(Word::caseless)).collect()
     }
 

@@ -10,7 +10,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use toml::Spanned;
 
-use crate::rules::Marker;
+use crate::rules::one_or_more::OneOrMore;
 use crate::settings::Text;
 
 /// The `[extend.VOCABULARY]` tables.
@@ -72,11 +72,19 @@ pub struct VocabularySettings {
     pub slots: Vec<Spanned<Slot>>,
 }
 
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SlotCondition {
+    pub key: String,
+    /// The string under that key, or a list of strings of which it must be one.
+    pub value: OneOrMore,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Slot {
     /// Picks the objects that have the place.
-    pub when: Marker,
+    pub when: SlotCondition,
     /// The keys that lead from such an object to the place. A `*` stands for each item of a list, or each member of an object.
     pub path: Vec<String>,
     /// Such an object must have the place. Otherwise it may lack the first key, or have null on the way.

@@ -18,7 +18,8 @@ impl VocabularyChecker<'_> {
     ) {
         for slot in &self.vocabulary.slots {
             let mut markers = record.get_all(&slot.when.key);
-            if let Some(marker) = markers.find(|value| value.is(&slot.when.value)) {
+            if let Some(marker) = markers.find(|value| value.is_any_of(slot.when.value.as_slice()))
+            {
                 let way = Vec::new();
                 SlotWalk { checker: self, slot, record, marker, way, cursor, sink }.follow(record);
             }
