@@ -194,3 +194,13 @@ fn replacing_a_built_in_vocabulary_cannot_hide_its_findings() {
     repo.write("a.toml", format!("row = {row}")).write("b.json", baton("out of context"));
     repo.stage().expect("check --staged", &[LOOSENED, LOOSENED]);
 }
+
+#[test]
+fn each_baton_that_merges_its_schema_needs_its_own_tombstone() {
+    let batons = "- &first {schema: fak.relay.baton.v1, leg: 1}\n- {<<: *first, leg: 2}\n\
+                  - {<<: *first, tombstone: {reason: RELAY_ARMED}}\n";
+    let found = Repo::new().write("b.yaml", batons).expect("check", &[UNKNOWN, UNKNOWN]);
+    let mut pointers = column(&found, "pointer");
+    pointers.sort_by_key(Value::to_string);
+    assert_eq!(pointers, ["/0", "/1"]);
+}

@@ -95,14 +95,18 @@ impl<'a> VocabularyChecker<'a> {
         }
     }
 
-    /// Marks a value, and all in it, as judged. This is false if it was judged already.
+    /// Marks a value, and everything in it, as judged. This is false if it was judged already.
     pub fn claim(&mut self, value: Value) -> bool {
-        let is_first =
-            !self.loader_review.rejected.contains(&value.id()) && self.judged.insert(value.id());
+        let is_first = self.claim_alone(value);
         if is_first {
             self.judged.extend(value.ids());
         }
         is_first
+    }
+
+    /// Like [`Self::claim`], but what is in the value can still be claimed.
+    pub fn claim_alone(&mut self, value: Value) -> bool {
+        !self.loader_review.rejected.contains(&value.id()) && self.judged.insert(value.id())
     }
 
     /// The violation for a value that is no member, unless it is a placeholder in documentation.

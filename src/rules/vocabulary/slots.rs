@@ -107,8 +107,13 @@ impl<'doc> SlotWalk<'_, '_, 'doc> {
             Some(Turn::Key(key)) => (*key, describe(*key)),
             Some(Turn::Index(_)) => (value, "this item".to_owned()),
         };
-        // Claiming the whole record would hide every other token in it.
-        if !self.checker.claim(if self.way.is_empty() { self.marker } else { value }) {
+        // The record's other members may hold tokens too, so they are left to be judged.
+        let is_first = if self.way.is_empty() {
+            self.checker.claim_alone(value)
+        } else {
+            self.checker.claim(value)
+        };
+        if !is_first {
             return;
         }
         let vocabulary = self.checker.vocabulary;
