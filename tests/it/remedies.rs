@@ -163,6 +163,12 @@ fn remedies() -> Vec<Remedy> {
             &dos("[reasons.A]\ncategory = \"MISROUTE\""),
         ),
         edit(
+            "dos/rejected",
+            &dos("[reasons.SELF_MODIFY]\ncategory = \"MISROUTE\""),
+            "Delete the row",
+            &dos("[reasons]"),
+        ),
+        edit(
             "dos/advisory",
             &dos(&format!("{armed}\"advisory\"")),
             "`refusal = false`",

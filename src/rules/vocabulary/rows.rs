@@ -151,11 +151,10 @@ impl VocabularyChecker<'_> {
                 row.digest(cursor),
                 message,
             );
-            let remedy = format!(
-                "Give the row a `category`, a one-line `summary` and a `fix`. \
- `driftgate explain {}` shows all three.",
-                token.name
-            );
+            let mut remedy = self.vocabulary.bad_row.help.remedy.clone();
+            if !token.meaning.summary.is_empty() {
+                remedy += &format!(" `driftgate explain {}` shows all three.", token.name);
+            }
             sink.report(cursor, &[], found.with_remedy(remedy));
         }
     }

@@ -111,21 +111,25 @@ impl<'doc> RowCheck<'_, 'doc> {
         let Row { token, body, .. } = self.row;
         let name = token.text()?.to_str_lossy().trim().to_uppercase();
         let is_repeat = !declared.insert(name.clone());
-        let fault = if body.kind() != Kind::Object {
-            "is not a table"
+        let (fault, remedy) = if body.kind() != Kind::Object {
+            ("is not a table", "Write it as a `[reasons.TOKEN]` table with a `category`.")
         } else if name.is_empty() {
-            "is a blank token"
+            ("is a blank token", "Give the token a name.")
         } else if self.loader.settings.built_in.contains(&name) {
-            "is built into the loader, and cannot be declared again"
+            ("is built into the loader, and cannot be declared again", "Delete the row.")
         } else if is_repeat {
-            "is declared twice, letter case aside"
+            ("is declared twice, letter case aside", "Merge the rows into one.")
         } else {
             return None;
         };
         // Which row is the second depends on their order, so only the name identifies a repeat.
         let record = if is_repeat { 0 } else { self.row.digest(self.cursor) };
         let message = format!("{} {fault}", describe(token));
-        Some(Violation::new(&self.loader.rejected, token.span(), name.as_bytes(), record, message))
+        let code = &self.loader.rejected;
+        Some(
+            Violation::new(code, token.span(), name.as_bytes(), record, message)
+                .with_remedy(remedy),
+        )
     }
 
     fn is_advisory_token(&self) -> bool {
