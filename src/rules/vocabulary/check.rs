@@ -1,4 +1,5 @@
-//! Checks uses of tokens: in slots that must hold one, under token keys, and as misspellings.
+//! Walks a document for one vocabulary, and finds the strings that are meant as tokens: those
+//! under a token key, and misspelled members anywhere.
 
 use std::collections::HashSet;
 
@@ -38,17 +39,17 @@ impl Checker for VocabularyChecker<'_> {
             }
             Visit::Object(object) => {
                 self.check_slots(object, cursor, sink);
-                self.row_with_token_key(object, cursor, sink);
+                self.check_row_with_token_key(object, cursor, sink);
             }
             Visit::Member { key, value } => {
-                self.row_keyed_by_token(key, value, cursor, sink);
+                self.check_row_keyed_by_token(key, value, cursor, sink);
                 if vocabulary.prefix.is_none()
                     && vocabulary.is_token_key(&key.text().unwrap_or_default())
                 {
                     self.require_members(value, "", cursor, sink);
                 }
             }
-            Visit::String { string, text } => self.string(string, text, cursor, sink),
+            Visit::String { string, text } => self.check_string(string, text, cursor, sink),
         }
     }
 }
@@ -68,14 +69,14 @@ impl<'a> VocabularyChecker<'a> {
         if let (Some(text), Some(record)) = (value.text(), cursor.container())
             && self.vocabulary.member(&text).is_none()
             && self.claim(value)
-            && let Some(mut found) = self.unknown(value, cursor.digest(record))
+            && let Some(mut found) = self.unknown_token(value, cursor.digest(record))
         {
             found.pointer = format!("{}{below}", cursor.pointer(&[])).into();
             sink.violations.push(found);
         }
     }
 
-    fn string(&mut self, string: Value, text: &[u8], cursor: &Cursor, sink: &mut Sink) {
+    fn check_string(&mut self, string: Value, text: &[u8], cursor: &Cursor, sink: &mut Sink) {
         let vocabulary = self.vocabulary;
         if !vocabulary.owns(self.file, text) || vocabulary.member(text).is_some() {
             return;
@@ -88,8 +89,8 @@ impl<'a> VocabularyChecker<'a> {
             || cursor.fragment.is_none() && vocabulary.is_misspelling(text);
         if is_meant_as_token
             && self.claim(string)
-            && let Some(found) =
-                self.unknown(string, cursor.digest(member.map_or(string, |step| step.container)))
+            && let Some(found) = self
+                .unknown_token(string, cursor.digest(member.map_or(string, |step| step.container)))
         {
             sink.report(cursor, &[], found);
         }
@@ -110,13 +111,13 @@ impl<'a> VocabularyChecker<'a> {
     }
 
     /// The violation for a value that is no member, unless it is a placeholder in documentation.
-    pub fn unknown(&self, token: Value, record: Digest) -> Option<Violation> {
+    pub fn unknown_token(&self, token: Value, record: Digest) -> Option<Violation> {
         let (vocabulary, text) = (self.vocabulary, token.text().unwrap_or_default());
         if self.file.kind.syntax == Syntax::Markdown && vocabulary.is_placeholder(&text) {
             return None;
         }
         let message = vocabulary.unknown_message(&describe(token));
-        let found = self.vocabulary.violation(token, &vocabulary.unknown_token, record, message);
+        let found = vocabulary.violation(token, &vocabulary.unknown_token, record, message);
         Some(vocabulary.with_advice(found, &text))
     }
 }

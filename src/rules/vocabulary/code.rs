@@ -10,7 +10,8 @@ use crate::finding::{Violation, quote};
 use crate::syntax::code::Site;
 
 impl Vocabulary {
-    /// It has the prefix and is no member, nor a start or a template to build one from.
+    /// Whether the string has the prefix and is no member. The bare prefix, or a template such as
+    /// `RELAY_%s`, is only used to build a token, so it does not count.
     pub(super) fn is_unknown_token(&self, content: &[u8]) -> bool {
         self.has_exact_prefix(content)
             && self.member(content).is_none()
@@ -31,8 +32,8 @@ impl Vocabulary {
         Some(self.with_advice(found, content))
     }
 
-    /// Go exports a field by its capital. A name all in capitals, such as `TOKEN`, is more often a
-    /// secret's.
+    /// A token key may start with a capital, as Go's exported fields do. A name all in capitals,
+    /// such as `TOKEN`, more often holds a secret, so it does not count.
     fn is_name_for_token(&self, name: &[u8]) -> bool {
         let mut uncapitalized = name.to_vec();
         uncapitalized.iter_mut().take(1).for_each(u8::make_ascii_lowercase);

@@ -39,7 +39,7 @@ impl Vocabulary {
         let prefix = settings
             .prefix
             .as_ref()
-            .map(|prefix| own_prefix(file, prefix, &info, context))
+            .map(|prefix| unclaimed_prefix(file, prefix, &info, context))
             .transpose()?;
         let default_keys =
             || prefix.map(|_| context.defaults.token_keys.clone()).unwrap_or_default();
@@ -52,12 +52,13 @@ impl Vocabulary {
             ));
         }
         if let Some(flag) = settings.in_code.as_ref().filter(|_| info.in_code && prefix.is_none()) {
-            let cause = "only a `prefix` tells a token in source code";
+            let cause =
+                "with no `prefix`, a token cannot be told from other strings in source code";
             return Err(file
                 .origin(flag)
                 .error(cause, "Remove `in_code`, or give the tokens a prefix."));
         }
-        // Only a prefix tells which rows are a vocabulary's.
+        // Without a prefix, a row of this vocabulary cannot be told from a row of any other.
         let for_rows = if prefix.is_some() { Standing::InForce } else { Standing::Unused };
         let fills = [("{id}", info.id.as_str()), ("{prefix}", prefix.unwrap_or(&info.id))];
         let mut code =
@@ -118,7 +119,7 @@ impl Vocabulary {
 }
 
 /// Two vocabularies may share a prefix only if each has its own `paths`.
-fn own_prefix<'a>(
+fn unclaimed_prefix<'a>(
     file: &Arc<SettingsFile>,
     setting: &'a Text,
     info: &RuleInfo,

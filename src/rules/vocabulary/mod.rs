@@ -52,6 +52,7 @@ pub struct Vocabulary {
     pub prefix: Option<String>,
     pub categories: BTreeMap<String, String>,
     pub tokens: Vec<Token>,
+    /// The position of each token in `tokens`, by its name.
     positions: HashMap<Vec<u8>, usize, foldhash::fast::RandomState>,
     /// Built when the first text that is no member needs it.
     spellings: OnceLock<Spellings>,
@@ -74,7 +75,7 @@ impl Rule for Vocabulary {
         &self.info
     }
 
-    /// With no prefix, a token holds no fixed text, so the keys are the words.
+    /// With no prefix, nothing marks a text as a token, so the search looks for the keys.
     fn words(&self) -> Vec<Word> {
         let keys = self.keys.iter().filter(|_| self.prefix.is_none());
         let keys = keys.map(|key| Word::exact(key.trim_start_matches('*')));
@@ -183,19 +184,19 @@ impl Vocabulary {
         sentences
     }
 
-    /// Empty if it has none.
+    /// The prefix, which is empty if the vocabulary has none.
     fn prefix(&self) -> &[u8] {
         self.prefix.as_deref().unwrap_or_default().as_bytes()
     }
 
-    /// Letter case and leading spaces aside. With no prefix, nothing marks a text as a token.
+    /// Ignores letter case and leading spaces. This is never true if there is no prefix.
     fn has_prefix(&self, text: &[u8]) -> bool {
         let prefix = self.prefix();
         let start = text.trim_start().get(..prefix.len());
         !prefix.is_empty() && start.is_some_and(|start| start.eq_ignore_ascii_case(prefix))
     }
 
-    /// Leading spaces aside.
+    /// Ignores leading spaces, but not letter case.
     fn has_exact_prefix(&self, text: &[u8]) -> bool {
         text.trim_start().starts_with(self.prefix())
     }

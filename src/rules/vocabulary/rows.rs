@@ -1,4 +1,6 @@
-//! Rows of reason tables, held to their vocabulary.
+//! Checks rows, each of which describes one token with a category, a summary and a fix.
+//!
+//! A row is written either as `reasons: { TOKEN: {…} }` or as `{ token: TOKEN, … }`.
 
 use bstr::ByteSlice;
 
@@ -16,7 +18,7 @@ pub const REASONS: &str = "reasons";
 pub struct Row<'doc> {
     pub token: Value<'doc>,
     pub body: Value<'doc>,
-    /// The body's key for the token, unless the token is the row's own key.
+    /// The body's `token` key. It is absent where the token is the key that the body stands under.
     pub token_key: Option<Value<'doc>>,
 }
 
@@ -27,7 +29,7 @@ impl Row<'_> {
 }
 
 impl VocabularyChecker<'_> {
-    pub(super) fn row_keyed_by_token(
+    pub(super) fn check_row_keyed_by_token(
         &mut self,
         token: Value,
         body: Value,
@@ -35,24 +37,30 @@ impl VocabularyChecker<'_> {
         sink: &mut Sink,
     ) {
         if cursor.owner_under(&[REASONS]).is_some() {
-            self.row(Row { token, body, token_key: None }, cursor, sink);
+            self.check_row(Row { token, body, token_key: None }, cursor, sink);
         }
     }
 
-    pub(super) fn row_with_token_key(&mut self, body: Value, cursor: &Cursor, sink: &mut Sink) {
+    pub(super) fn check_row_with_token_key(
+        &mut self,
+        body: Value,
+        cursor: &Cursor,
+        sink: &mut Sink,
+    ) {
         if let Some((key, token)) = body.member("token")
             && body.members().any(|(key, _)| key.is_any_of(&ROW_KEYS[1..]))
         {
-            self.row(Row { token, body, token_key: Some(key) }, cursor, sink);
+            self.check_row(Row { token, body, token_key: Some(key) }, cursor, sink);
         }
     }
 
-    fn row(&mut self, row: Row, cursor: &Cursor, sink: &mut Sink) {
+    fn check_row(&mut self, row: Row, cursor: &Cursor, sink: &mut Sink) {
         let vocabulary = self.vocabulary;
         let Some(name) = row.token.text().filter(|name| vocabulary.owns(self.file, name)) else {
             return;
         };
-        // `relay_down` may be anybody's reason, but a loader upper-cases it.
+        // `relay_down` may be some other program's reason. A loader turns it into capitals, though,
+        // so in a loader's file it is a token.
         let is_meant_as_token = vocabulary.has_exact_prefix(&name)
             || self.loader.is_some()
             || vocabulary.is_misspelling(&name);
@@ -65,11 +73,11 @@ impl VocabularyChecker<'_> {
         }
         match vocabulary.member(&name) {
             None => {
-                if let Some(found) = self.unknown(row.token, row.digest(cursor)) {
+                if let Some(found) = self.unknown_token(row.token, row.digest(cursor)) {
                     sink.report(cursor, row.token_key.as_slice(), found);
                 }
             }
-            // A number under a token is a tally, and an alias is not followed.
+            // A number under a token is a tally, and what a template will put there is not known.
             Some(_) if matches!(row.body.kind(), Kind::Number | Kind::Alias) => {}
             Some(token) => {
                 self.check_listed_once(token, row, cursor, sink);

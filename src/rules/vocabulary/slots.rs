@@ -86,7 +86,7 @@ impl<'doc> SlotWalk<'_, '_, 'doc> {
         let vocabulary = self.checker.vocabulary;
         if value.text().is_none_or(|text| vocabulary.member(&text).is_none())
             && self.checker.claim(value)
-            && let Some(found) = self.checker.unknown(value, self.cursor.digest(self.record))
+            && let Some(found) = self.checker.unknown_token(value, self.cursor.digest(self.record))
         {
             self.report(found);
         }

@@ -1,4 +1,4 @@
-//! What a loader, such as that of `dos.toml`, would reject or misread.
+//! Finds what a loader, such as that of `dos.toml`, would reject or misread.
 
 use std::collections::HashSet;
 
@@ -17,7 +17,7 @@ use crate::settings::edit_distance;
 use crate::syntax::toml_version::first_use_of_1_1;
 use crate::syntax::{Kind, Value, with_stray_bytes_replaced};
 
-/// What a loader has reported, by the values' ids. Vocabularies do not report those again.
+/// The ids of the values that a loader has reported. A vocabulary does not report those again.
 #[derive(Default)]
 pub struct Review {
     /// Every value in a row that the loader rejects.
@@ -27,7 +27,7 @@ pub struct Review {
 }
 
 impl Loader {
-    /// What keeps the loader from reading a file that is valid TOML to us.
+    /// The loader reads only TOML 1.0 in UTF-8, so it fails on some files that parse here.
     pub(super) fn check_encoding_and_version(&self, chunk: &Chunk) -> Option<Violation> {
         let stray_byte = chunk.text().to_str().err().map(|error| error.valid_up_to());
         if let Some(at) = chunk.utf16.as_ref().map(|_| 0).or(stray_byte) {
@@ -41,8 +41,8 @@ impl Loader {
             );
             return Some(found.with_remedy("Save the file as UTF-8."));
         }
-        let (span, novelty) = first_use_of_1_1(&with_stray_bytes_replaced(chunk.text()))?;
-        let message = format!("the loader reads TOML 1.0, which refuses {novelty}");
+        let (span, newer_syntax) = first_use_of_1_1(&with_stray_bytes_replaced(chunk.text()))?;
+        let message = format!("the loader reads TOML 1.0, which refuses {newer_syntax}");
         let help = "Keep an inline table on one line with no trailing comma, give times their seconds, \
                     and write `\\e` and `\\xHH` as `\\u00HH`.";
         Some(
@@ -76,19 +76,19 @@ impl Loader {
                 .and_then(|vocabulary| vocabulary.member(&spelled));
             let row = Row { token: name, body, token_key: None };
             let check = RowCheck { loader: self, row, token, cursor };
-            if let Some(found) = check.declaration(&mut declared) {
+            if let Some(found) = check.fault_in_declaration(&mut declared) {
                 review.rejected.extend(name.id()..body.ids().end);
                 sink.report(cursor, &[table_key, name], found);
                 continue;
             }
-            if let Some((key, found)) = check.category() {
+            if let Some((key, found)) = check.fault_in_category() {
                 sink.report(cursor, &[&[table_key, name], key.as_slice()].concat(), found);
                 review.judged_categories.insert(body.id());
-            } else if check.spells_advisory() {
+            } else if check.is_marked_advisory() {
                 review.judged_categories.insert(body.id());
             }
             for (key, value) in body.members() {
-                if let Some(found) = check.setting(key, value) {
+                if let Some(found) = check.fault_in_setting(key, value) {
                     sink.report(cursor, &[table_key, name, key], found);
                 }
             }
@@ -106,8 +106,8 @@ struct RowCheck<'a, 'doc> {
 }
 
 impl<'doc> RowCheck<'_, 'doc> {
-    /// Whether the loader can declare this token at all. `declared` has the names before it.
-    fn declaration(&self, declared: &mut HashSet<String>) -> Option<Violation> {
+    /// Reports a row that the loader cannot declare at all. `declared` has the names above it.
+    fn fault_in_declaration(&self, declared: &mut HashSet<String>) -> Option<Violation> {
         let Row { token, body, .. } = self.row;
         let name = token.text()?.to_str_lossy().trim().to_uppercase();
         let is_repeat = !declared.insert(name.clone());
@@ -137,15 +137,16 @@ impl<'doc> RowCheck<'_, 'doc> {
             .is_some_and(|token| token.meaning.category == self.loader.settings.advisory.category)
     }
 
-    /// Whether the row has the loader's own spelling of an advisory token. A flag that is
-    /// not a boolean counts, as it has a finding of its own.
-    fn spells_advisory(&self) -> bool {
+    /// The loader has no advisory category, and a row says the same by turning a flag off. A flag
+    /// that is not a boolean counts as off here, because it gets a finding of its own.
+    fn is_marked_advisory(&self) -> bool {
         let flag = self.row.body.get(&self.loader.settings.advisory.flag);
         self.is_advisory_token() && flag.is_some_and(|flag| flag.raw() != b"true")
     }
 
-    /// A category that is missing or unknown to the loader, with its key if it has one.
-    fn category(&self) -> Option<(Option<Value<'doc>>, Violation)> {
+    /// Reports a category that is missing or that the loader does not know. The key comes with it,
+    /// if the row has one.
+    fn fault_in_category(&self) -> Option<(Option<Value<'doc>>, Violation)> {
         let Loader { settings, rejected, advisory, .. } = self.loader;
         let member = self.row.body.member("category");
         if member.is_some_and(|(_, category)| category.is_any_of(&settings.categories)) {
@@ -178,7 +179,7 @@ impl<'doc> RowCheck<'_, 'doc> {
         Some((member.map(|(key, _)| key), found))
     }
 
-    fn setting(&self, key: Value, value: Value) -> Option<Violation> {
+    fn fault_in_setting(&self, key: Value, value: Value) -> Option<Violation> {
         let Loader { settings, rejected, misread, .. } = self.loader;
         let report = |code, marked, message: String| {
             violation_on(marked, code, self.row.digest(self.cursor), message)
@@ -204,7 +205,7 @@ impl<'doc> RowCheck<'_, 'doc> {
         }
     }
 
-    /// Such a key is already reported, as the absence of the one that was meant.
+    /// The key that was meant is already reported as missing, so its misspelling needs no finding.
     fn misspells_missing_key(&self, key: Value) -> bool {
         let required: &[&str] =
             if self.token.is_some() { &["category", "summary", "fix"] } else { &["category"] };
@@ -216,7 +217,8 @@ impl<'doc> RowCheck<'_, 'doc> {
     }
 }
 
-/// Python iterates over strings and tables too, and takes `false` and zero for an empty list.
+/// Whether the loader fails on this value where it expects a list. Being Python, it can iterate
+/// over a string or a table, and it takes `false` and zero for an empty list.
 fn cannot_be_listed(value: Value) -> bool {
     match value.kind() {
         Kind::Boolean => value.raw() == b"true",

@@ -1,4 +1,5 @@
-//! `[[loader]]` rules: what another program makes of the `[reasons]` table of a TOML file.
+//! `[[loader]]` rules. A loader is another program that reads the `[reasons]` table of a TOML file,
+//! and one row that it cannot read may make it drop the whole table.
 //!
 //! `settings` describes that program, and `check` reports what it would reject or misread.
 
@@ -58,7 +59,7 @@ impl RuleSettings for LoaderSettings {
 }
 
 impl Loader {
-    /// How to write a category that the loader spells in its own way.
+    /// Says what to write in place of a category that the loader does not know.
     pub fn help_for_category(&self, category: &str) -> Option<&Help> {
         (category == self.settings.advisory.category).then_some(&self.advisory.help)
     }
@@ -69,7 +70,7 @@ impl Rule for Loader {
         &self.info
     }
 
-    /// It needs none, as its file is always parsed.
+    /// A loader needs no words, because its file is always parsed.
     fn words(&self) -> Vec<Word> {
         Vec::new()
     }
