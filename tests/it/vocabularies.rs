@@ -204,3 +204,16 @@ fn each_baton_that_merges_its_schema_needs_its_own_tombstone() {
     pointers.sort_by_key(Value::to_string);
     assert_eq!(pointers, ["/0", "/1"]);
 }
+
+#[test]
+fn a_source_follows_aliases_up_to_their_limit() {
+    let repo = Repo::new();
+    let rule = "[[vocabulary]]\nid = 'size'\nkeys = ['size']\nsource = 's.yaml#/sizes'";
+    repo.write(CONFIG, rule).write("a.json", r#"{"size": ["S", "XL"]}"#);
+    let sizes = "all: &all [S, M]\nsizes: {enum: *all}\n";
+    let found = repo.write("s.yaml", sizes).expect("check a.json", &["size/unknown-token"]);
+    assert_eq!(found[0]["pointer"], "/size/1");
+    let chain = (1..600).map(|level| format!("a{level}: &a{level} [*a{}]\n", level - 1));
+    repo.write("s.yaml", format!("{sizes}a0: &a0 []\n{}", String::from_iter(chain)));
+    repo.refuses("check a.json", "alias");
+}

@@ -12,7 +12,7 @@ use crate::rules::context::Context;
 use crate::rules::rule::Rule;
 use crate::rules::source::{Source, holds_data, split_fragment};
 use crate::settings::Origin;
-use crate::syntax::{Kind, Value, markdown, pointer};
+use crate::syntax::{Document, Kind, Value, markdown, pointer};
 
 pub(super) struct SourcedMembers {
     pub path: BString,
@@ -44,9 +44,12 @@ pub(super) fn read(
     };
     let source = context.read_source(setting, path)?;
     let (tokens, lack) = match pointer {
-        Some(pointer) => (at_pointer(&source, &pointer)?, "has nothing at that pointer"),
+        Some(pointer) => (
+            from_document(&source, |document| at_pointer(&source, document, &pointer))?,
+            "has nothing at that pointer",
+        ),
         None if holds_data(path.as_bytes()) => (
-            in_whole_file(&source, context)?,
+            from_document(&source, |document| in_whole_file(&source, document, context))?,
             "has no `reasons` table, and no `#/pointer` follows its name",
         ),
         None if FileKind::of(path.as_bytes()).syntax == Syntax::Markdown => {
@@ -68,6 +71,17 @@ pub(super) fn read(
     })
 }
 
+fn from_document(
+    source: &Source,
+    read: impl FnOnce(&Document) -> Result<Vec<SourcedToken>>,
+) -> Result<Vec<SourcedToken>> {
+    let document = source.parse()?;
+    let tokens = read(&document);
+    // Past the limit on aliases, values go missing, which may be the cause of any other error.
+    source.check_aliases(&document)?;
+    tokens
+}
+
 fn text_of(value: Option<Value>) -> String {
     value.and_then(Value::text).unwrap_or_default().to_str_lossy().into_owned()
 }
@@ -87,8 +101,11 @@ fn in_markdown_tables(source: &Source) -> Vec<SourcedToken> {
 }
 
 /// The file has a `reasons` table, or is itself a schema.
-fn in_whole_file(source: &Source, context: &Context) -> Result<Vec<SourcedToken>> {
-    let document = source.parse()?;
+fn in_whole_file(
+    source: &Source,
+    document: &Document,
+    context: &Context,
+) -> Result<Vec<SourcedToken>> {
     let mut loaders = context.rules_of_kind::<Loader>();
     let loader = loaders.find(|loader| loader.info().applies_to(&source.file.path));
     let mut tokens = Vec::new();
@@ -121,9 +138,9 @@ fn as_loaded(source: &Source, table: Option<Value>, loader: &LoaderSettings) -> 
     declared.chain(built_in).collect()
 }
 
-fn at_pointer(source: &Source, written: &str) -> Result<Vec<SourcedToken>> {
+fn at_pointer(source: &Source, document: &Document, written: &str) -> Result<Vec<SourcedToken>> {
     let refuse = |cause| wrong_target(source, cause);
-    let (document, path) = (source.parse()?, &source.file.path);
+    let path = &source.file.path;
     let parts = pointer::split(written)
         .ok_or_else(|| refuse(format!("`{written}` is not a JSON Pointer")))?;
     let root = document.roots().next().ok_or_else(|| refuse(format!("`{path}` is empty")))?;
