@@ -200,9 +200,7 @@ fn each_baton_that_merges_its_schema_needs_its_own_tombstone() {
     let batons = "- &first {schema: fak.relay.baton.v1, leg: 1}\n- {<<: *first, leg: 2}\n\
                   - {<<: *first, tombstone: {reason: RELAY_ARMED}}\n";
     let found = Repo::new().write("b.yaml", batons).expect("check", &[UNKNOWN, UNKNOWN]);
-    let mut pointers = column(&found, "pointer");
-    pointers.sort_by_key(Value::to_string);
-    assert_eq!(pointers, ["/0", "/1"]);
+    assert_eq!(column(&found, "pointer"), ["/0", "/1"]);
 }
 
 #[test]
@@ -213,7 +211,8 @@ fn a_source_follows_aliases_up_to_their_limit() {
     let sizes = "all: &all [S, M]\nsizes: {enum: *all}\n";
     let found = repo.write("s.yaml", sizes).expect("check a.json", &["size/unknown-token"]);
     assert_eq!(found[0]["pointer"], "/size/1");
-    let chain = (1..600).map(|level| format!("a{level}: &a{level} [*a{}]\n", level - 1));
-    repo.write("s.yaml", format!("{sizes}a0: &a0 []\n{}", String::from_iter(chain)));
+    let chain = (1..=510).map(|level| format!("a{level}: &a{level} [*a{}]\n", level - 1));
+    let too_deep = "sizes: {type: array, items: {items: {enum: *a510}}}";
+    repo.write("s.yaml", format!("a0: &a0 []\n{}{too_deep}", String::from_iter(chain)));
     repo.refuses("check a.json", "alias");
 }

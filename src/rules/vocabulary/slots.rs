@@ -103,7 +103,7 @@ impl<'doc> SlotWalk<'_, '_, 'doc> {
 
     fn report_dead_end(&mut self, value: Value, part: &str) {
         let (marked, holder) = match self.way.last() {
-            None => (self.marker, format!("this {} record", describe(self.marker))),
+            None => (value, format!("this {} record", describe(self.marker))),
             Some(Turn::Key(key)) => (*key, describe(*key)),
             Some(Turn::Index(_)) => (value, "this item".to_owned()),
         };
