@@ -19,7 +19,7 @@ use super::expression::{as_string, key_of, operands};
 use super::grammars::Grammar;
 use super::site::{Section, Site};
 use super::spelling::{json_name, unquoted};
-use super::work::{Step, Work};
+use super::work::Work;
 use crate::location::Span;
 use crate::syntax::Problem;
 
@@ -56,7 +56,7 @@ impl<'a> Captures<'a> {
         };
         let query =
             self.grammar.query(section).map_err(|error| Problem::Other(error.to_string()))?;
-        let mut progress = |_: &_| work.spend(Step::Query);
+        let mut progress = |_: &_| work.step();
         let options = QueryCursorOptions::new().progress_callback(&mut progress);
         QueryCursor::new()
             .set_byte_range(extent)

@@ -1,9 +1,9 @@
 //! Parses source code within limits, as generated files can be of any size and shape.
 
-use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{ParseOptions, Parser, Tree};
 
 use super::grammars::Grammar;
-use super::work::{LARGEST_CODE, LEXER_PIECE, Step, Work, too_much_work};
+use super::work::{LARGEST_CODE, LEXER_PIECE, Work, too_much_work};
 use crate::syntax::Problem;
 
 /// A query slows down with depth, and silently misses what lies past 65,535 levels.
@@ -22,11 +22,9 @@ pub(super) fn parse(grammar: &Grammar, text: &[u8], work: &Work) -> Result<Tree,
     // Past the limit, the text seems to end. Nothing else stops a lexer in the middle of a token.
     let mut next_piece = |start: usize, _| {
         let piece = text.get(start..text.len().min(start + LEXER_PIECE));
-        piece.filter(|_| work.spend(Step::Lex).is_continue()).unwrap_or_default()
+        piece.filter(|_| work.step().is_continue()).unwrap_or_default()
     };
-    let mut progress = |state: &ParseState| {
-        work.spend(if state.has_error() { Step::Recover } else { Step::Parse })
-    };
+    let mut progress = |_: &_| work.step();
     let options = ParseOptions::new().progress_callback(&mut progress);
     let tree = parser.parse_with_options(&mut next_piece, None, Some(options));
     work.check()?;

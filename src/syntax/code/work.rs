@@ -1,7 +1,9 @@
 //! The limit on the work of parsing one file.
 //!
-//! Recovering from syntax errors can take quadratic time, so there must be a limit. It counts the
-//! parser's steps and never reads a clock, which gives every machine the same verdict.
+//! Some text makes a grammar take quadratic time, so there must be a limit. It counts steps and
+//! never reads a clock, which gives every machine the same verdict. A step is one call back from
+//! tree-sitter: for the next piece of text, after a hundred operations of the parser, or after a
+//! thousand of a query.
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
@@ -13,49 +15,26 @@ pub(super) const LARGEST_CODE: usize = 4 << 20;
 /// How many bytes the lexer gets at a time. Small pieces show how often it reads text again.
 pub(super) const LEXER_PIECE: usize = 256;
 
-const WORK_FOR_ANY_FILE: usize = 1_000_000;
-const WORK_PER_BYTE: usize = 16;
-
-/// What tree-sitter has done when it calls back.
-#[derive(Clone, Copy)]
-pub(super) enum Step {
-    /// The lexer has used up one piece of text.
-    Lex,
-    /// The parser has done a hundred operations.
-    Parse,
-    /// The same, while it is recovering from a syntax error.
-    Recover,
-    /// A query has advanced its states about a thousand times.
-    Query,
-}
-
-impl Step {
-    /// The costs are roughly in proportion to the time that each step takes.
-    fn cost(self) -> usize {
-        match self {
-            Self::Lex => 8,
-            Self::Parse => 100,
-            Self::Recover => 1000,
-            Self::Query => 100,
-        }
-    }
-}
+const STEPS_FOR_ANY_FILE: usize = 10_000;
+/// A file may take one more step for each this many bytes. Real code needs one for every 35 bytes
+/// or more, and a file of nothing but `f();` one for every 15.
+const BYTES_PER_STEP: usize = 8;
 
 /// The work that one file may still cause.
 pub struct Work {
-    /// Absent once the limit is passed.
+    /// How many steps are left. It is absent once the limit is passed.
     left: Cell<Option<usize>>,
 }
 
 impl Work {
     pub fn for_file(text: &[u8]) -> Self {
-        let allowed = WORK_FOR_ANY_FILE + WORK_PER_BYTE * text.len().min(LARGEST_CODE);
+        let allowed = STEPS_FOR_ANY_FILE + text.len() / BYTES_PER_STEP;
         Self { left: Cell::new(Some(allowed)) }
     }
 
-    /// Tells tree-sitter whether to go on.
-    pub(super) fn spend(&self, step: Step) -> ControlFlow<()> {
-        self.left.update(|left| left?.checked_sub(step.cost()));
+    /// Counts one step, and tells tree-sitter whether to go on.
+    pub(super) fn step(&self) -> ControlFlow<()> {
+        self.left.update(|left| left?.checked_sub(1));
         if self.left.get().is_some() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 
