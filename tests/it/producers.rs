@@ -234,7 +234,12 @@ fn a_write_does_not_pass_where_the_grammar_fails() {
     {
         assert_eq!(count(code), 1, "{code}");
     }
-    for code in ["const p = d.@;", "// d.@ = 1", "const url = env('RELAY_SLEPT')"] {
+    for code in [
+        "const p = d.@;",
+        "function f(a: A, @: P) {}",
+        "// d.@ = 1",
+        "const url = env('RELAY_SLEPT')",
+    ] {
         assert_eq!(count(code), 0, "{code}");
     }
 }

@@ -1,11 +1,12 @@
 //! Says what a name or a string may be, where the grammar could not parse the code around it.
 //!
 //! The code may well be valid, as grammars lag behind their languages. The tree says nothing
-//! reliable there, so this goes by the nearby punctuation and errs towards "it may be a write".
+//! reliable there, so this goes by the nearby `punctuation`.
 
 use bstr::ByteSlice;
 use tree_sitter::{Node, Tree};
 
+use super::punctuation::{is_quote, may_be_written};
 use super::site::Site;
 use crate::location::Span;
 
@@ -82,58 +83,6 @@ fn guess(text: &[u8], content: Span, error_start: usize) -> Guess {
     Guess { site, line: line_start..line_end, error_start }
 }
 
-fn is_quote(byte: u8) -> bool {
-    b"\"'`".contains(&byte)
-}
-
-/// Whether the text on the two sides of a name is what some kind of write would have.
-fn may_be_written(before: &[u8], after: &[u8]) -> bool {
-    let opening = before.trim_end_with(|sign| sign.is_whitespace() || "\"'`\\".contains(sign));
-    let is_member = opening.ends_with(b".") || opening.ends_with(b"[");
-    let is_bare = !is_member && !before.last().copied().is_some_and(is_quote);
-    let next = after_closers(after);
-    let starts_with_any = |signs: &[&str]| signs.iter().any(|sign| next.starts_with_str(sign));
-
-    let is_tag_or_default = opening.ends_with(b"json:") || opening.ends_with(b"setdefault(");
-    let is_shorthand_or_method = is_bare && starts_with_any(&[",", "}", "("]);
-    let is_one_of_several_targets = is_member
-        && starts_with_any(&[",", "}"])
-        && next.lines().next().is_some_and(|rest| rest.contains(&b'='));
-    starts_with_any(&[":", "++", "--", "as ", "satisfies ", "of "])
-        || starts_with_assignment(next)
-        || is_tag_or_default
-        || is_shorthand_or_method
-        || is_one_of_several_targets
-}
-
-/// Skips closing quotes and brackets, white space and comments.
-fn after_closers(mut text: &[u8]) -> &[u8] {
-    loop {
-        let end_mark = match text {
-            [b'/', b'*', ..] => "*/",
-            [b'/', b'/', b' ', ..] | [b'#', ..] => "\n",
-            [b'!', b'=', ..] => return text,
-            [byte, rest @ ..] if byte.is_ascii_whitespace() || b"\"'`)]!".contains(byte) => {
-                text = rest;
-                continue;
-            }
-            _ => return text,
-        };
-        text = text.split_once_str(end_mark).unwrap_or_default().1;
-    }
-}
-
-/// `=`, or an operator such as `+=` or `??=`, but no comparison and no arrow.
-fn starts_with_assignment(text: &[u8]) -> bool {
-    let operator = text.iter().take_while(|byte| b"+-*/%&|^?<>@".contains(byte)).count();
-    let is_comparison = matches!(text[..operator], [b'<' | b'>']);
-    match text[operator..] {
-        [b'=', b'=' | b'>', ..] => false,
-        [b'=', ..] => !is_comparison,
-        _ => false,
-    }
-}
-
 fn names_in(text: &[u8], part: Span) -> Vec<Span> {
     let mut start = part.start;
     let pieces = text[part].split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
@@ -143,32 +92,4 @@ fn names_in(text: &[u8], part: Span) -> Vec<Span> {
         span
     });
     spans.filter(|span| !span.is_empty()).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::may_be_written;
-
-    #[test]
-    fn punctuation_tells_a_possible_write_from_a_read() {
-        let writes = [
-            "{ @: 1 }",
-            "{ a, @ }",
-            "{ get @() {} }",
-            "d['@'] = 1",
-            "d['@' /* c */ as K] ??= 1",
-            "(d.@!) >>= 1",
-            "d.@, e = 1, 2",
-            "d.setdefault('@')",
-            "`json:\"@,omitempty\"`",
-        ];
-        let reads =
-            ["x = d.@;", "f(d['@'], 1)", "d.get('@')\nx = 1", "d.@ === 1", "d.@ != 1", "d.@ <= 1"];
-        for (cases, expected) in [(&writes[..], true), (&reads, false)] {
-            for case in cases {
-                let (before, after) = case.split_once('@').unwrap();
-                assert_eq!(may_be_written(before.as_bytes(), after.as_bytes()), expected, "{case}");
-            }
-        }
-    }
 }

@@ -18,6 +18,7 @@ mod expression;
 mod grammars;
 mod guess;
 mod notebook;
+mod punctuation;
 mod site;
 mod spelling;
 mod tree;
