@@ -3,31 +3,13 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
+use saphyr_parser::{Event, Parser, ScalarStyle};
 
-use super::template;
+use super::source::{Mode, Scalar, Source};
 use crate::bytes::line_start;
 use crate::location::Span;
 use crate::syntax::builder::Builder;
-use crate::syntax::{MAX_DEPTH, MERGE_KEY, Problem, SyntaxError};
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mode {
-    Strict,
-    /// A scalar that holds `{{ … }}` has an unknown value.
-    Template,
-    /// Aliases and merge keys are not followed, and no tag but `!!str` counts.
-    Version1,
-}
-
-pub(super) struct Source<'a> {
-    /// What the parser gets. It has the same offsets as `written`.
-    pub text: &'a str,
-    pub written: &'a str,
-    /// The actions of a template that `text` has filler for, in order.
-    pub filled: &'a [Span],
-    pub mode: Mode,
-}
+use crate::syntax::{MAX_DEPTH, Problem, SyntaxError};
 
 /// What the next value of a container is.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,11 +19,7 @@ enum Next {
     Value,
 }
 
-impl<'a> Source<'a> {
-    pub fn unmasked(text: &'a str, mode: Mode) -> Self {
-        Self { text, written: text, filled: &[], mode }
-    }
-
+impl Source<'_> {
     /// Adds the values of a part of the text. After an error, some of them may have been added.
     pub fn add_values(&self, builder: &mut Builder, part: Span) -> Result<(), SyntaxError> {
         self.add(builder, part, Vec::new())
@@ -133,44 +111,6 @@ impl<'a> Source<'a> {
         }
         Ok(())
     }
-
-    /// A key with no value is null, unless an action follows that may give it one.
-    pub fn add_empty(&self, builder: &mut Builder, key_end: usize, span: Span) {
-        let rest = &self.written[key_end..];
-        let value = rest.strip_prefix(':').unwrap_or(rest).trim_ascii_start();
-        if self.mode == Mode::Template && template::starts_with_action(value) {
-            builder.unknown("", span);
-        } else {
-            builder.null(span);
-        }
-    }
-
-    fn add_scalar(&self, builder: &mut Builder, scalar: Scalar, span: Span) {
-        let is_plain = scalar.style == ScalarStyle::Plain;
-        let content = template::restore(scalar.content, &span, self.filled, self.written);
-        let tag =
-            scalar.tag.map(type_name).filter(|tag| self.mode != Mode::Version1 || *tag == "str");
-        let is_merge_key = scalar.is_key && is_plain && content == MERGE_KEY;
-        match tag {
-            _ if self.mode == Mode::Template && template::has_action(&content) => {
-                builder.template(&content, span);
-            }
-            _ if is_merge_key && self.mode != Mode::Version1 => builder.merge_key(span),
-            _ if scalar.is_key => builder.string(&*content, span),
-            Some("str") => builder.string(&*content, span),
-            Some("binary") => builder.binary(&content, span),
-            Some("int" | "float" | "bool" | "null") => builder.plain(&content, span),
-            _ if is_plain => builder.plain(&content, span),
-            _ => builder.string(&*content, span),
-        }
-    }
-}
-
-struct Scalar<'a> {
-    content: Cow<'a, str>,
-    style: ScalarStyle,
-    tag: Option<&'a Tag>,
-    is_key: bool,
 }
 
 /// The parser numbers anchors from 1, and gives 0 for a value that has none.
@@ -181,14 +121,6 @@ fn anchor_of(event: &Event) -> Option<usize> {
         | Event::SequenceStart(anchor, _) => Some(*anchor).filter(|anchor| *anchor != 0),
         _ => None,
     }
-}
-
-/// The standard type that a tag names, or an empty string. Ruby writes `!binary` with one `!`.
-fn type_name(tag: &Tag) -> &str {
-    if tag.is_yaml_core_schema() || tag.suffix == "binary" {
-        return &tag.suffix;
-    }
-    tag.suffix.strip_prefix("tag:yaml.org,2002:").unwrap_or_default()
 }
 
 /// Turns the parser's counts of characters into byte offsets. They come nearly in order, so each

@@ -3,17 +3,21 @@
 //! [`parse`] is strict, and serves the files that rules are made from. [`read`] serves checked
 //! files, and never fails. It tries three things in turn:
 //!
-//! 1. The text as it is. `events` copies what the parser reports into a document.
+//! 1. The text as it is. `events` copies what the parser reports into a document, and `source`
+//!    gives each scalar its type.
 //! 2. The text with its `{{ … }}` actions masked by `template`.
-//! 3. Each entry on its own, in `recovery`, so that an error spoils only the value that it is in.
+//! 3. Each entry on its own, so that an error spoils only the value that it is in. `recovery` does
+//!    that, with the entries that `outline` finds.
 
 mod events;
+mod outline;
 mod recovery;
+mod source;
 mod template;
 
 use bstr::ByteSlice;
 
-use self::events::{Mode, Source};
+use self::source::{Mode, Source};
 use super::builder::Builder;
 use super::{Document, SyntaxError};
 use crate::location::Span;
@@ -67,7 +71,7 @@ pub fn front_matter(page: &[u8]) -> Option<Span> {
     // A page may also start with a horizontal rule, and then prose follows.
     let is_content = |line: &&[u8]| !matches!(line.trim_ascii(), [] | [b'#', ..]);
     let first = lines.clone().find(is_content)?.trim_ascii();
-    if !first.starts_with(b"{") && recovery::colon_after_key(first).is_none() {
+    if !first.starts_with(b"{") && outline::colon_after_key(first).is_none() {
         return None;
     }
     let mut end = start;
