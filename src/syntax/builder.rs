@@ -1,5 +1,7 @@
 //! Builds a [`Document`] from the values that another parser has read.
 
+use std::collections::HashMap;
+
 use super::MERGE_KEY;
 use super::aliases::Aliases;
 use super::value::{Document, Node};
@@ -21,6 +23,9 @@ pub(super) struct Builder {
     /// The id of each alias, with that of the value which it stands for.
     aliases: Vec<(usize, usize)>,
     merge_keys: Vec<usize>,
+    /// The ids of the values that were given each name, and those names in the order of the ids.
+    anchors: HashMap<Vec<u8>, Vec<usize>>,
+    anchor_names: Vec<(usize, Vec<u8>)>,
 }
 
 impl Builder {
@@ -47,6 +52,20 @@ impl Builder {
             ids.truncate(ids.partition_point(|earlier| *earlier < id));
         }
         self.aliases.truncate(self.aliases.partition_point(|(alias, _)| *alias < id));
+        while let Some((_, name)) = self.anchor_names.pop_if(|(named, _)| *named >= id) {
+            self.anchors.entry(name).or_default().pop();
+        }
+    }
+
+    /// Gives the next value a name, by which [`Builder::anchored`] finds it.
+    pub fn anchor(&mut self, name: &[u8]) {
+        self.anchors.entry(name.to_vec()).or_default().push(self.nodes.len());
+        self.anchor_names.push((self.nodes.len(), name.to_vec()));
+    }
+
+    /// The id of the latest value with this name.
+    pub fn anchored(&self, name: &[u8]) -> Option<usize> {
+        self.anchors.get(name)?.last().copied()
     }
 
     pub fn open_object(&mut self, origin: Span) {

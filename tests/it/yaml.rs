@@ -30,11 +30,12 @@ fn an_error_hides_nothing() {
     each(&["a.yaml"], &[EMITTED], keys);
     let unsettled = "
         run: {@, a: [
-        a: &a RELAY_SLEPT↵reason: *a↵b: [
+        a: &a RELAY_SLEPT↵b: {reason: *a, c: [
     ";
     each(&["a.yaml"], &[UNREADABLE], unsettled);
     let clean = "
         note: @ is gone↵a: [↵  # @: 1
+        a: &a↵  reason: RELAY_ARMED↵  b: [↵]↵c:↵  <<: *a
         reason: RELAY_ARMED↵glob: *.txt
         properties:↵  @:↵    type: object↵a: [
     ";
@@ -88,6 +89,7 @@ fn conditions_see_through_aliases_and_a_key_is_reported_once() {
         assert!(repo.expect("check", expected).iter().all(|finding| finding["line"] == 1));
     }
     each(&["a.yaml"], &[UNKNOWN], "a: &a [RELAY_SLEPT]↵reasons: *a↵old_reasons: [*a]");
+    each(&["a.yaml"], &[UNKNOWN], "a: [1, # &b↵  &a RELAY_SLEPT]↵b: [↵reason: *a");
     each(&["a.yaml"], &[EMITTED], r#"a: &a '{"@": 1}'↵b: *a"#);
 }
 

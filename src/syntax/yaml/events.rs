@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
+use super::anchors::next_anchor;
 use super::source::{Mode, Scalar, Source};
 use crate::bytes::line_start;
 use crate::location::Span;
@@ -49,7 +50,7 @@ impl Source<'_> {
         let mut offsets = ByteOffsets::new(&text);
         let mut offset_of = |characters| part.start.max(base + offsets.of(characters));
         let mut anchors = HashMap::new();
-        let mut previous_end = part.start;
+        let (mut previous_end, mut next_anchor_from) = (part.start, part.start);
         for event in Parser::new_from_str(&text) {
             let (event, place) = event.map_err(|error| {
                 let problem = Problem::Other(error.info().to_owned());
@@ -60,6 +61,7 @@ impl Source<'_> {
             let is_key = open.last() == Some(&Next::Key);
             if let Some(anchor) = anchor_of(&event).filter(|_| self.mode != Mode::Version1) {
                 anchors.insert(anchor, builder.next_id());
+                next_anchor_from += self.name_next_value(builder, next_anchor_from..part.end);
             }
             match event {
                 Event::MappingStart(..) | Event::SequenceStart(..) if open.len() == MAX_DEPTH => {
@@ -100,6 +102,7 @@ impl Source<'_> {
                 }
                 Event::Scalar(content, style, _, tag) => {
                     previous_end = span.end;
+                    next_anchor_from = if content.is_empty() { next_anchor_from } else { span.end };
                     let scalar = Scalar { content, style, tag: tag.as_deref(), is_key };
                     self.add_scalar(builder, scalar, span);
                 }
@@ -110,6 +113,15 @@ impl Source<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Gives the next value the first anchor in the part, and returns the distance to its end.
+    /// The parser tells only the number of an anchor, which holds within one parse.
+    pub fn name_next_value(&self, builder: &mut Builder, part: Span) -> usize {
+        let text = self.text.as_bytes().get(part).unwrap_or_default();
+        let Some(name) = next_anchor(text) else { return 0 };
+        builder.anchor(&text[name.clone()]);
+        name.end
     }
 }
 

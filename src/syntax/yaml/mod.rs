@@ -7,8 +7,9 @@
 //!    gives each scalar its type.
 //! 2. The text with its `{{ … }}` actions masked by `template`.
 //! 3. Each entry on its own, so that an error spoils only the value that it is in. `recovery` does
-//!    that, with the entries that `outline` finds.
+//!    that, with the entries that `outline` finds, and `anchors` keeps aliases working across them.
 
+mod anchors;
 mod events;
 mod outline;
 mod recovery;
@@ -51,7 +52,7 @@ pub fn read(text: &str) -> Reading {
     if let Ok(document) = parse_whole(&Source::unmasked(text, Mode::Template)) {
         return Reading { document, is_valid: true, gaps: Vec::new() };
     }
-    let masked = template::mask(text);
+    let masked = anchors::mask_aliases(template::mask(text));
     let source =
         Source { text: &masked.text, written: text, filled: &masked.filled, mode: Mode::Template };
     let (document, gaps) = recovery::recover(&source);

@@ -49,6 +49,10 @@ impl<'a> Recovery<'a> {
         };
         let span = start..span.end;
         let Err(error) = self.parse(span.clone(), Source::add_values) else { return };
+        if self.text[start] == b'&' && levels_left > 0 {
+            let length = self.source.name_next_value(&mut self.builder, span.clone());
+            return self.add_value(start + length..span.end, levels_left - 1);
+        }
         let entries = self.outline.entries(span.clone());
         let is_whole = entries[0].head == Head::Nothing && FLOW_OR_TEXT.contains(&self.text[start]);
         if levels_left == 0 || is_whole || entries.iter().all(|entry| entry.head == Head::Nothing) {
@@ -100,8 +104,8 @@ impl<'a> Recovery<'a> {
 
     /// The comments in the text are left out, so it may give several gaps.
     fn add_gap(&mut self, span: Span, error: &SyntaxError) {
-        let words = self.source.written[span.clone()].split_ascii_whitespace();
-        self.builder.unknown(&String::from_iter(words), span.clone());
+        let written = self.source.written.as_bytes()[span.clone()].to_str_lossy();
+        self.builder.unknown(&String::from_iter(written.split_ascii_whitespace()), span.clone());
         let (mut start, mut at) = (span.start, span.start);
         let mut pieces = Vec::new();
         for line in self.text[span.clone()].lines_with_terminator() {
@@ -113,7 +117,8 @@ impl<'a> Recovery<'a> {
         }
         pieces.push(start..span.end);
         for span in pieces {
-            let mut words = self.text[span.clone()].split(|byte| b" \n[{,".contains(byte));
+            let mut words =
+                self.source.written.as_bytes()[span.clone()].split(|byte| b" \n[{,".contains(byte));
             let has_alias = self.has_anchor && words.any(|word| matches!(word, [b'*', _, ..]));
             self.gaps.push(Gap { span, error: error.clone(), has_alias });
         }
@@ -135,6 +140,10 @@ mod tests {
             ("a: [\n{b: 1},\nc\n]\nd: 2", "{a: [{b: 1}, c], d: 2}"),
             ("---\n- a: \"one\ntwo\"\n", "[{a: one two}]"),
             ("a:\n- b: 1\n   c: 2\n-\nd:\n\te: 3", "{a: [{b: 1, c: 2}, null], d: {e: 3}}"),
+            (
+                "a: &b\n  c: [\n]\n  d: &e 1\nf: {<<: *b, g: *e}",
+                "{a: &b {c: [], d: &e 1}, f: {<<: *b, g: *e}}",
+            ),
             ("{{ if a }}\nb: {{ c }}-d\n{{ end }}\n", "b: '{{ c }}-d'"),
         ] {
             let reading = read(broken);

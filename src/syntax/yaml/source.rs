@@ -22,7 +22,7 @@ pub(super) struct Source<'a> {
     /// What the parser gets. It has the same offsets as `written`.
     pub text: &'a str,
     pub written: &'a str,
-    /// The actions of a template that `text` has filler for, in order.
+    /// The actions and the stars of aliases that `text` has filler for, in order.
     pub filled: &'a [Span],
     pub mode: Mode,
 }
@@ -41,7 +41,7 @@ impl<'a> Source<'a> {
 
     /// A key with no value is null, unless an action follows that may give it one.
     pub fn add_empty(&self, builder: &mut Builder, key_end: usize, span: Span) {
-        let rest = &self.written[key_end..];
+        let rest = self.written.get(key_end..).unwrap_or_default();
         let value = rest.strip_prefix(':').unwrap_or(rest).trim_ascii_start();
         if self.mode == Mode::Template && template::starts_with_action(value) {
             builder.unknown("", span);
@@ -56,6 +56,13 @@ impl<'a> Source<'a> {
         let tag =
             scalar.tag.map(type_name).filter(|tag| self.mode != Mode::Version1 || *tag == "str");
         let is_merge_key = scalar.is_key && is_plain && content == MERGE_KEY;
+        // The parser gives a plain scalar with a star only for an alias that was masked.
+        if let Some(name) = content.strip_prefix('*').filter(|_| is_plain) {
+            return match builder.anchored(name.as_bytes()) {
+                Some(target) => builder.alias(name, target, span),
+                None => builder.unknown(name, span),
+            };
+        }
         match tag {
             _ if self.mode == Mode::Template && template::has_action(&content) => {
                 builder.template(&content, span);

@@ -20,7 +20,7 @@ const DELIMITERS: [(&str, &str); 4] = [("{{", "}}"), ("{%", "%}"), ("{#", "#}"),
 /// The first words of the actions of Go that print nothing.
 const KEYWORDS: [&str; 8] = ["if", "else", "end", "range", "with", "define", "break", "continue"];
 /// YAML allows it anywhere in a scalar, and gives it no meaning.
-const FILLER: u8 = b'^';
+pub(super) const FILLER: u8 = b'^';
 
 pub(super) struct Masked {
     pub text: String,
