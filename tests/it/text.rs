@@ -38,6 +38,7 @@ fn a_quoted_key_counts_in_any_text() {
         7,"{""goal"": 1, ""@"": {""a"": 1}}"
         <out>{&quot;@&quot;: true}</out>
         cut \\\"@\\\": [1, 2
+        7 "@": {"schema_version": "@_v0"}, "cut
         web-1 | - @: schema=@_v0
         Run(@=Packet(schema_version='@_v0'))
     "#;
@@ -67,6 +68,9 @@ fn a_bare_key_counts_only_in_output() {
         { goal: 'g', @: { summary: 'go' } }
         level=info @=false
         goal: g↵@:↵  summary: go
+        @: !!python/object:loop.Packet↵  summary: go
+        @: |↵  go on
+        { @: undefined }
         9 | @:↵10 |   - go
         \x1b[36m@\x1b[0m=1
     ";

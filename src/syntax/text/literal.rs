@@ -16,7 +16,7 @@ const KEYWORDS: [&str; 9] =
 pub(super) enum Look {
     /// A literal of JSON or Python.
     Literal,
-    /// A word in capitals with an underscore, such as `JOB_DONE`.
+    /// A word in capitals with an underscore, such as `JOB_DONE`, or JavaScript's `undefined`.
     Token,
     /// Lines below the key that are indented further.
     Block,
@@ -72,7 +72,7 @@ fn add_scalar(builder: &mut Builder, text: &[u8], scalar: &Quoted) {
     let (content, span) = (&text[scalar.content.clone()], scalar.span.clone());
     match &*content.to_str_lossy() {
         _ if scalar.content != span => builder.string(unescape(content), span),
-        "None" => builder.null(span),
+        "None" | "undefined" => builder.null(span),
         word @ ("NaN" | "Infinity" | "-Infinity") => builder.float(word, span),
         word => builder.plain(word, span),
     }
@@ -91,7 +91,14 @@ pub(super) struct ValueReader<'a> {
 impl<'a> ValueReader<'a> {
     pub fn value(&self, start: usize) -> (Literal, Look) {
         let text = self.text;
-        if let Some(below) = next_line(text, start) {
+        // YAML may put a tag, an anchor or the sign of a long string before a block.
+        let header = match text[start..] {
+            [b'!' | b'&' | b'|' | b'>', ..] => {
+                self.line_at(start).fields().next().unwrap_or_default()
+            }
+            _ => &[],
+        };
+        if let Some(below) = next_line(text, start + header.len()) {
             return self.block(below).unwrap_or((Literal::Unknown, Look::Other));
         }
         match text[start..] {
@@ -125,12 +132,15 @@ impl<'a> ValueReader<'a> {
         let goes_on = matches!(after, [b'(' | b'[' | b'{' | b'<' | b'%' | b'$' | b'*', ..])
             || after.starts_with_str("…")
             || word.ends_with('.');
-        let is_number =
-            word.trim_start_matches('-').starts_with(|sign: char| sign.is_ascii_digit())
-                && (is_decimal(word) || !self.key.quote(text).is_empty());
+        // After a quoted key, a date or a version is as telling as a number.
+        let starts_with_digit = word.starts_with(|sign: char| sign.is_ascii_digit());
+        let is_number = is_decimal(word)
+            || word.starts_with("0x")
+            || starts_with_digit && !self.key.quote(text).is_empty();
         let look = match after[skip_spacing(after, 0)..] {
             _ if is_number || KEYWORDS.contains(&word) => Look::Literal,
             _ if word.is_empty() || goes_on => return None,
+            _ if word == "undefined" => Look::Token,
             _ if word.contains('_') && !word.contains(char::is_lowercase) => Look::Token,
             [] | [b',' | b'}' | b']' | b'#', ..] => Look::LastWord,
             _ => Look::FirstWord,
