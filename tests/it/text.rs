@@ -144,6 +144,18 @@ fn a_key_belongs_to_the_brackets_around_it() {
 }
 
 #[test]
+fn a_line_that_is_stored_as_a_string_belongs_with_the_lines_above_it() {
+    let log = |goal: u32| {
+        let printed = format!("start\n{:#}", json!({"goal": goal, FIELD: 1}));
+        String::from_iter(printed.lines().map(|line| format!("{}\n", json!({"log": line}))))
+    };
+    let repo = Repo::new();
+    repo.write("a.jsonl", log(1)).commit();
+    repo.write("a.jsonl", log(1).replace("start", "go")).stage().expect("check --staged", &[]);
+    repo.write("a.jsonl", log(2)).stage().expect("check --staged", &[EMITTED]);
+}
+
+#[test]
 fn documentation_holds_examples_and_pasted_output() {
     let long = json!({FIELD: 1, "notes": "x".repeat(2048)}).to_string() + "\n";
     let repo = Repo::new();

@@ -9,13 +9,13 @@ use super::cursor::Fragment;
 use super::document::{Embedding, walk};
 use super::passages::{Passages, Unit};
 use super::{Visitor, version_1};
-use crate::digest::{Digest, digest_without_spaces};
+use crate::digest::{Digest, combine, digest_without_spaces};
 use crate::finding::Violation;
 use crate::input::FileKind;
 use crate::location::Span;
 use crate::syntax::text::{
-    Certainty, Dialect, Item, Items, Member, continues_json, enclosing_key, is_inline_code,
-    is_mention, key_before, line_outside_code, without_prefixes,
+    Certainty, Dialect, Item, Items, Member, continues_json, earlier_lines, enclosing_key,
+    is_inline_code, is_mention, key_before, line_outside_code, without_prefixes,
 };
 use crate::syntax::{Document, Kind, MAX_DEPTH, SyntaxError};
 
@@ -173,13 +173,14 @@ impl<'a> TextReader<'a> {
             return Ok(Vec::new());
         }
         let brackets = self.items.brackets.around(span.start);
+        let passage = self.passages.digest_at(span.start);
         let record = match &brackets {
             Some(brackets) => self.digest_of_brackets(brackets.clone()),
-            None => self.passages.digest_at(span.start),
+            None => earlier_lines(text, member, self.outer)
+                .map_or(passage, |lines| combine(digest_without_spaces(&lines), passage)),
         };
         let mut found = check(self.embedding(), record, enclosing_key(text, member, self.outer))?;
-        if brackets.is_some() {
-            let passage = self.passages.digest_at(span.start);
+        if record != passage {
             found.iter_mut().for_each(|found| version_1::had_record(found, text, passage));
         }
         // A bare key on a line with the marker counts even in the middle of a sentence.

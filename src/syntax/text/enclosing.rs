@@ -36,14 +36,30 @@ pub fn enclosing_key(text: &[u8], member: &Member, outer: &[u8]) -> Option<Vec<u
 
 /// `own` ends where the member's key starts.
 fn by_braces(own: &[u8], outer: &[u8]) -> Option<Vec<u8>> {
-    let outer = &outer[outer.len().saturating_sub(LOOK_BEHIND - own.len())..];
-    let above = [&inside_strings(outer), &b"\n"[..], own].concat();
-    let brace = unclosed_bracket(&above).filter(|at| above[*at] == b'{')?;
+    let (above, brace) = open_brace(own, outer)?;
     let key = key_at_end(&above[..brace])?;
     // Where lines were left out, a brace may look open that is not.
     let is_around = !above[brace..].contains(&b'\n')
         || spaces_at_end(&above[..key.span.start]) < spaces_at_end(&above);
     is_around.then(|| above[key.content].to_vec())
+}
+
+/// If the member's string is one line of an object, the earlier lines of that object.
+pub fn earlier_lines(text: &[u8], member: &Member, outer: &[u8]) -> Option<Vec<u8>> {
+    let own = &text[..member.span().start];
+    let is_one_line = text.len() < LOOK_BEHIND && !text.trim_ascii_end().contains(&b'\n');
+    let is_indented = spaces_at_end(own) > 0;
+    let (mut above, brace) = (is_one_line && is_indented).then(|| open_brace(own, outer))??;
+    above.truncate(above.len() - own.len());
+    (brace < above.len()).then(|| above.split_off(brace))
+}
+
+/// The text up to the member's key, and the offset in it of the brace that is still open there.
+fn open_brace(own: &[u8], outer: &[u8]) -> Option<(Vec<u8>, usize)> {
+    let outer = &outer[outer.len().saturating_sub(LOOK_BEHIND - own.len())..];
+    let above = [&inside_strings(outer), &b"\n"[..], own].concat();
+    let brace = unclosed_bracket(&above).filter(|at| above[*at] == b'{')?;
+    Some((above, brace))
 }
 
 /// Keeps the content of the strings, and turns every other byte into a line end. The JSON must

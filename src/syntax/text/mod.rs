@@ -25,7 +25,7 @@ use bstr::ByteSlice;
 
 pub use self::brackets::{Brackets, without_prefixes};
 pub use self::documents::Documents;
-pub use self::enclosing::{continues_json, enclosing_key, key_before};
+pub use self::enclosing::{continues_json, earlier_lines, enclosing_key, key_before};
 use self::lines::{line_end, line_start, trim_spacing};
 use self::literal::is_word_character;
 pub use self::member::{Certainty, Member};
