@@ -99,7 +99,7 @@ impl Reporter<'_> {
         true
     }
 
-    /// Whether taking out the NULs joins a word, as it does in UTF-16 with no byte order mark.
+    /// Whether a word appears once the NULs are removed, as it does in UTF-16 with no byte order mark.
     fn has_broken_word(&self, text: &[u8]) -> bool {
         // Text has only the escapes of JSON, whatever kind of file it is in.
         let has_word = |text: &[u8]| self.has_word_under(Escapes::Json, text);

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 use super::{Kind, Value};
 use crate::digest::{Digest, combine};
 
-/// Digests of containers this long are cached, so that nested records cost their size once.
+/// Digests of containers this long are cached, so that nested records are hashed only once.
 const CACHED_SIZE: usize = 512;
 
 /// Members to leave out of a digest, at any depth.

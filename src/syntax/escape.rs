@@ -1,4 +1,4 @@
-//! Backslash escapes in strings.
+//! Decodes the backslash escapes in strings, and maps offsets between a string and its spelling.
 
 use memchr::{memchr, memchr_iter};
 
@@ -37,7 +37,7 @@ pub(super) fn escape_length(text: &[u8]) -> Option<usize> {
     read_escape(text).map(|(_, length)| length)
 }
 
-/// UTF-8, but a lone surrogate gets its three bytes too, so that unequal strings stay unequal.
+/// Encodes as UTF-8. A lone surrogate gets three bytes too, so that unequal strings stay unequal.
 fn encode(point: u32, buffer: &mut [u8; 4]) -> &[u8] {
     if let Some(character) = char::from_u32(point) {
         return character.encode_utf8(buffer).as_bytes();
@@ -90,7 +90,7 @@ impl Escapes {
         }
     }
 
-    /// Undoes one layer of them in text that was not parsed. Gives nothing if it has none.
+    /// Undoes one layer of these escapes in text that was not parsed. Gives `None` if it has none.
     pub fn undo(self, text: &[u8]) -> Option<Vec<u8>> {
         let mut decoded = Vec::new();
         let mut copied = 0;

@@ -29,7 +29,8 @@ pub fn parse(text: &[u8]) -> Result<Document<'_>, SyntaxError> {
     end.map(|_| document)
 }
 
-/// Growing a huge list would hold it in memory twice, so a sample of the text sizes it first.
+/// Estimates the number of nodes from a sample of the text. A huge list that has to grow is held
+/// in memory twice while it does.
 fn estimate_nodes(text: &[u8]) -> usize {
     const ONE_IN: usize = 64;
     let sample = text.chunks_exact(1 << 10).skip(ONE_IN - 1).step_by(ONE_IN).flatten();
@@ -80,7 +81,7 @@ impl<'a> Scanner<'a> {
         found
     }
 
-    /// Moves to the next byte that means something, and returns it.
+    /// Moves past white space and comments, and returns the next byte.
     #[inline(always)]
     fn skip_trivia(&mut self) -> Result<Option<u8>, Problem> {
         while let Some(&byte) = self.text.get(self.at) {

@@ -2,7 +2,7 @@
 
 use super::Value;
 
-/// The unescaped parts. Nothing if the text is no pointer.
+/// The unescaped parts of a pointer, or `None` if the text is not one.
 pub fn split(pointer: &str) -> Option<Vec<String>> {
     let mut parts = pointer.split('/');
     parts.next().filter(|start| start.is_empty())?;
@@ -13,7 +13,7 @@ pub fn split(pointer: &str) -> Option<Vec<String>> {
     parts.map(unescape).collect()
 }
 
-/// One step of a pointer.
+/// The member or item that one part of a pointer names.
 pub fn child<'a>(value: Value<'a>, part: &str) -> Option<Value<'a>> {
     value.get(part).or_else(|| value.items().nth(part.parse().ok()?))
 }

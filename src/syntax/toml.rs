@@ -1,4 +1,4 @@
-//! TOML as a document.
+//! Reads TOML with the toml crate, and copies its values into a document.
 
 use toml::de::{DeTable, DeValue};
 use toml_parser::Source;

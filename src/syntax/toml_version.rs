@@ -6,7 +6,7 @@ use toml_parser::parser::{Event, EventKind, parse_document};
 
 use crate::location::Span;
 
-/// The first such place in valid TOML, and what stands there.
+/// The first use of that syntax in valid TOML, with a description of it.
 pub fn first_use_of_1_1(text: &str) -> Option<(Span, &'static str)> {
     let mut events: Vec<Event> = Vec::new();
     parse_document(&Source::new(text).lex().into_vec(), &mut events, &mut ());
@@ -45,7 +45,7 @@ fn novelty_in_scalar(raw: &str, encoding: Option<Encoding>) -> Option<&'static s
             raw.split(r"\\").any(is_new).then_some(r"a `\e` or `\x` escape")
         }
         Some(_) => None,
-        // Only a time has a colon, and its seconds follow the minutes after another.
+        // Of the values without quotes only a time has a colon, and a second colon starts its seconds.
         None => {
             let (_, after_hour) = raw.split_once(':')?;
             (after_hour.as_bytes().get(2) != Some(&b':')).then_some("a time without seconds")

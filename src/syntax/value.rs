@@ -151,7 +151,7 @@ impl<'a> Value<'a> {
         start as usize..end as usize
     }
 
-    /// What to mark in the file.
+    /// The part of the file that a finding about this value marks.
     pub fn span(self) -> Span {
         let Some(origins) = &self.document.origins else { return self.token() };
         let [start, end] = origins[self.id()];

@@ -1,4 +1,4 @@
-//! Reads one record of a JSON Lines file. A torn line in it hides no other.
+//! Reads one record of a JSON Lines file. A line that was cut off hides no other line.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,7 @@ use crate::input::records::is_blank;
 use crate::location::Span;
 use crate::syntax::{Document, MAX_DEPTH, SyntaxError, json};
 
-/// UTF-32 has three NULs in a row, so only a longer run is what a crash leaves.
+/// A crash can leave a run of NULs in a log. It takes four to count, as UTF-32 has three in a row.
 const PADDING: &[u8] = &[0; 4];
 
 pub fn read_record(visitor: &impl Visitor, text: &[u8], record: Span, sink: &mut Sink) {
@@ -54,7 +54,7 @@ fn split_torn(text: &[u8], mut start: usize) -> Vec<Span> {
     parts
 }
 
-/// A record separator and crash padding end a line too.
+/// A line also ends at the record separator of RFC 7464, and at the NULs that a crash leaves.
 fn line_end(text: &[u8], from: usize) -> usize {
     let mut stops = memchr::memchr3_iter(b'\n', 0x1e, 0, &text[from..]).map(|at| from + at);
     stops.find(|at| text[*at] != 0 || text[*at..].starts_with(PADDING)).unwrap_or(text.len())

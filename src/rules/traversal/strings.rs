@@ -8,7 +8,7 @@ use crate::location::Span;
 use crate::syntax::Value;
 use crate::syntax::escape::RawOffsets;
 
-/// `violations` are in order. `spelled` is the text of the string's span.
+/// The `violations` must be in order. `spelled` is the string as the file has it, with its quotes.
 pub fn relocate(string: Value, content: &[u8], spelled: &[u8], violations: &mut [Violation]) {
     let start = string.span().start;
     if string.is_verbatim() {
@@ -45,7 +45,7 @@ struct Spellings<'a> {
 }
 
 impl Spellings<'_> {
-    /// Takes a span of the content, and gives that of the spelling. Both then start after it.
+    /// Turns a span of the content into the same span of the spelling, and moves both past it.
     fn advance_to(&mut self, span: Span) -> Option<Span> {
         let marked = &self.content[span.clone()];
         let word = marked.trim_with(|sign| matches!(sign, '"' | '\'' | '\\'));

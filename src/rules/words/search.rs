@@ -19,7 +19,8 @@ pub struct Word {
 }
 
 impl Word {
-    /// Keeps the longest part of the word that only a numeric escape can disguise.
+    /// Keeps the longest part of the word that has no space, quote or slash, as escapes can spell
+    /// those in many ways.
     pub fn exact(word: &str) -> Self {
         let parts = word.split(|character: char| character <= ' ' || r#""'\/"#.contains(character));
         Self {
@@ -37,7 +38,7 @@ impl Word {
         text.contains_str(&self.text)
     }
 
-    /// Whether the text has the word, with its byte number `offset` at `at`.
+    /// Whether the word starts in the text `offset` bytes before `at`.
     fn is_at(&self, text: &[u8], at: usize, offset: usize) -> bool {
         let candidate =
             at.checked_sub(offset).and_then(|from| text.get(from..from + self.text.len()));
@@ -59,8 +60,8 @@ pub(super) struct Search {
 #[derive(Debug)]
 enum Engine {
     Simd(packed::Searcher),
-    /// For more needles than SIMD search takes: whether any has a given hash. Unlike
-    /// an automaton's, no step waits for the one before, which makes it much faster.
+    /// This is used for more needles than SIMD search takes. It says whether any needle has a
+    /// given hash. No lookup depends on the one before, so it is much faster than an automaton.
     Table(Box<[bool; 1 << 16]>),
 }
 
@@ -114,7 +115,7 @@ impl Search {
     }
 }
 
-/// The same for the first `length` bytes in any letter case.
+/// A number made from the first `length` bytes. It is the same in any letter case.
 fn key(text: &[u8], length: usize) -> u32 {
     fold(std::array::from_fn(|at| text.get(at).copied().unwrap_or(0)), length)
 }
@@ -127,7 +128,8 @@ fn hash(key: u32) -> usize {
     (key.wrapping_mul(0x9E37_79B1) >> 16) as usize
 }
 
-/// A window across a separator ties two parts of a name together, which few other names do.
+/// The offset of the bytes to search for. Bytes around a separator, such as `l_ac`, span two parts
+/// of a name, so few other names have them.
 fn rarest_window(word: &[u8], length: usize) -> usize {
     let rarity = |window: &[u8]| match window.iter().position(|byte| !byte.is_ascii_alphanumeric())
     {

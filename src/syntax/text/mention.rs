@@ -44,8 +44,8 @@ pub fn is_inline_code(text: &[u8], span: Span) -> bool {
         && !before[..backtick].ends_with(b"] = ")
 }
 
-/// Takes the brackets around a member, and those of its value, into the example.
-/// Also gives how many bytes that adds to it.
+/// Widens a member to the brackets around it and around its value. Gives the text that is left
+/// before and after, and the number of bytes that were taken in.
 fn around_brackets<'a>(before: &'a [u8], after: &'a [u8]) -> (&'a [u8], &'a [u8], usize) {
     let (mut start, mut depth) = (before.len(), 0);
     let nearest = before.len().saturating_sub(LONGEST_EXAMPLE);
