@@ -60,7 +60,11 @@ impl Reporter<'_> {
             return None;
         }
         let part = if self.file.kind.is_log() { "line" } else { "file" };
-        let note = if has_nul { " (it has NUL bytes)" } else { "" };
+        let note = if has_nul && error.problem != Problem::NulsInWord {
+            " (it has NUL bytes)"
+        } else {
+            ""
+        };
         let message = format!("cannot check this {part}: {}{note}", error.problem);
         let mut found =
             Violation::new(self.code, error.span, b"", digest_without_spaces(text), message);

@@ -10,9 +10,9 @@ use super::{Unparsed, Visitor, version_1};
 use crate::finding::Violation;
 use crate::input::Syntax;
 use crate::location::Span;
-use crate::syntax::text::Dialect;
+use crate::syntax::text::{Dialect, Documents};
 use crate::syntax::yaml::{self, Gap};
-use crate::syntax::{SyntaxError, with_stray_bytes_replaced};
+use crate::syntax::{MAX_DEPTH, SyntaxError, with_stray_bytes_replaced};
 
 pub(super) fn read_stream<V: Visitor>(file: &mut File<V>, stream: Span) {
     let (visitor, text) = (file.visitor, file.text);
@@ -107,13 +107,13 @@ impl<'a> YamlReader<'a> {
         offset: usize,
     ) -> Vec<Violation> {
         let span = offset + gap.span.start..offset + gap.span.end;
-        self.gap_reader.documents.clear();
         let found = self.gap_reader.read(file.visitor, span.clone()).unwrap_or_default();
         if !found.is_empty() || gap.has_alias {
             return found;
         }
         // The JSON documents in the gap were parsed, so only the text between them is in doubt.
-        let documents = &self.gap_reader.documents;
+        let documents = Documents::new(file.text, span.clone(), MAX_DEPTH);
+        let documents = Vec::from_iter(documents.map(|(span, _)| span));
         let starts = [span.start].into_iter().chain(documents.iter().map(|span| span.end));
         let ends = documents.iter().map(|span| span.start).chain([span.end]);
         for (start, end) in starts.zip(ends) {
