@@ -23,6 +23,8 @@ fn an_error_hides_nothing() {
         run: {a: 1, @: x y, b: [
         a: 1↵  @: 2
         @: *missing
+        12:00 {"@": 1, "a": 2}
+        run: {↵id: 1, @: 2,
         {{ if .a }}↵run: { {{ if .b }}@: 1{{ end }} }↵{{ end }}
         a: b: c↵{"note": "\ud83d",↵ "@": 1}
         # {{↵@: 1↵# }}↵a: [

@@ -87,7 +87,8 @@ impl<'a> YamlReader<'a> {
         let mut found = walked.unwrap_or_default();
         // An alias in a gap could put any word of the document under any key.
         if let Some(gap) = gaps.iter().find(|gap| gap.has_alias) {
-            let error = gap.error.clone().shifted(part.start);
+            let error = SyntaxError { problem: gap.problem.clone(), span: gap.span.clone() }
+                .shifted(part.start);
             file.sink.unparsed.push(Unparsed { extent: part.clone(), error });
         }
         for gap in gaps {
@@ -107,7 +108,9 @@ impl<'a> YamlReader<'a> {
         offset: usize,
     ) -> Vec<Violation> {
         let span = offset + gap.span.start..offset + gap.span.end;
-        let found = self.gap_reader.read(file.visitor, span.clone()).unwrap_or_default();
+        let mut found = self.gap_reader.read(file.visitor, span.clone()).unwrap_or_default();
+        // The key just before the gap was checked as a part of the document.
+        found.retain(|found| span.contains(&found.span.start));
         if !found.is_empty() || gap.has_alias {
             return found;
         }
@@ -118,7 +121,7 @@ impl<'a> YamlReader<'a> {
         let ends = documents.iter().map(|span| span.start).chain([span.end]);
         for (start, end) in starts.zip(ends) {
             if file.has_word_however_escaped(Syntax::Yaml, start..end) {
-                let error = SyntaxError { problem: gap.error.problem.clone(), span: start..start };
+                let error = SyntaxError { problem: gap.problem.clone(), span: start..start };
                 file.sink.unparsed.push(Unparsed { extent: start..end, error });
             }
         }

@@ -20,7 +20,7 @@ use bstr::ByteSlice;
 
 use self::source::{Mode, Source};
 use super::builder::Builder;
-use super::{Document, SyntaxError};
+use super::{Document, Problem, SyntaxError};
 use crate::location::Span;
 
 /// One document of a checked file.
@@ -34,7 +34,7 @@ pub struct Reading {
 
 pub struct Gap {
     pub span: Span,
-    pub error: SyntaxError,
+    pub problem: Problem,
     /// It seems to hold an alias, which could repeat anything else in the document.
     pub has_alias: bool,
 }

@@ -76,6 +76,15 @@ impl<'a> Outline<'a> {
         closed.map_or(end, |closed| self.line_end(closed, limit))
     }
 
+    /// Whether a second key follows the entry's own on its line, as in `a: 1, b: 2`.
+    pub fn has_second_key(&self, entry: &Entry) -> bool {
+        let rest = &self.text[entry.value_start..self.line_end(entry.value_start, entry.span.end)];
+        let value = rest.trim_ascii_start();
+        let is_plain = value.first().is_some_and(|byte| !b"[{\"'&!".contains(byte));
+        let value = &value[..comment_start(value).unwrap_or(value.len())];
+        entry.head == Head::Key && is_plain && value.contains_str(": ")
+    }
+
     fn head_at(&self, start: usize, limit: usize) -> (Head, usize) {
         match &self.text[start..self.line_end(start, limit)] {
             [b'-'] | [b'-', b' ' | b'\t' | b'\r', ..] => (Head::Dash, start + 1),
@@ -126,7 +135,12 @@ pub fn colon_after_key(line: &[u8]) -> Option<usize> {
             let rest = line[quoted_length(line)?..].trim_ascii_start();
             rest.starts_with(b":").then_some(line.len() - rest.len())
         }
-        _ => line[..comment_start(line).unwrap_or(line.len())].find_iter(":").find(ends_key),
+        _ => {
+            let plain = &line[..comment_start(line).unwrap_or(line.len())];
+            // In `12:00 {"a": 1`, the colon belongs to data on the line, and not to the line.
+            let is_name = |colon: &usize| plain[..*colon].find_byteset("{[\",").is_none();
+            plain.find_iter(":").find(ends_key).filter(is_name)
+        }
     }
 }
 

@@ -48,7 +48,7 @@ impl<'a> Recovery<'a> {
             return self.source.add_empty(&mut self.builder, span.start, span.start..span.start);
         };
         let span = start..span.end;
-        let Err(error) = self.parse(span.clone(), Source::add_values) else { return };
+        let Err(problem) = self.parse(span.clone(), Source::add_values) else { return };
         if self.text[start] == b'&' && levels_left > 0 {
             let length = self.source.name_next_value(&mut self.builder, span.clone());
             return self.add_value(start + length..span.end, levels_left - 1);
@@ -56,7 +56,7 @@ impl<'a> Recovery<'a> {
         let entries = self.outline.entries(span.clone());
         let is_whole = entries[0].head == Head::Nothing && FLOW_OR_TEXT.contains(&self.text[start]);
         if levels_left == 0 || is_whole || entries.iter().all(|entry| entry.head == Head::Nothing) {
-            return self.add_gap(span, &error);
+            return self.add_gap(span, &problem);
         }
         self.add_block(&entries, levels_left - 1);
     }
@@ -77,7 +77,12 @@ impl<'a> Recovery<'a> {
             if own_head == Head::Key {
                 self.add_key(first.span.start..value_start - usize::from(is_own));
             }
-            self.add_value(value_start..end, levels_left);
+            // On its own, such a value would parse as a mapping with a wrong key.
+            if is_own && self.outline.has_second_key(first) {
+                self.add_gap(value_start..end, &Problem::Expected("one key on a line"));
+            } else {
+                self.add_value(value_start..end, levels_left);
+            }
         }
         self.builder.close();
     }
@@ -93,17 +98,18 @@ impl<'a> Recovery<'a> {
         &mut self,
         span: Span,
         add: fn(&Source<'a>, &mut Builder, Span) -> Result<(), SyntaxError>,
-    ) -> Result<(), SyntaxError> {
+    ) -> Result<(), Problem> {
         let id = self.builder.next_id();
-        let added = add(self.source, &mut self.builder, span.clone()).and_then(|()| {
-            let error = SyntaxError { problem: Problem::Expected("one value"), span };
-            if self.builder.ends_with_value(id) { Ok(()) } else { Err(error) }
-        });
+        let added = match add(self.source, &mut self.builder, span) {
+            Ok(()) if self.builder.ends_with_value(id) => Ok(()),
+            Ok(()) => Err(Problem::Expected("one value")),
+            Err(error) => Err(error.problem),
+        };
         added.inspect_err(|_| self.builder.remove_from(id))
     }
 
     /// The comments in the text are left out, so it may give several gaps.
-    fn add_gap(&mut self, span: Span, error: &SyntaxError) {
+    fn add_gap(&mut self, span: Span, problem: &Problem) {
         let written = self.source.written.as_bytes()[span.clone()].to_str_lossy();
         self.builder.unknown(&String::from_iter(written.split_ascii_whitespace()), span.clone());
         let (mut start, mut at) = (span.start, span.start);
@@ -120,7 +126,7 @@ impl<'a> Recovery<'a> {
             let mut words =
                 self.source.written.as_bytes()[span.clone()].split(|byte| b" \n[{,".contains(byte));
             let has_alias = self.has_anchor && words.any(|word| matches!(word, [b'*', _, ..]));
-            self.gaps.push(Gap { span, error: error.clone(), has_alias });
+            self.gaps.push(Gap { span, problem: problem.clone(), has_alias });
         }
     }
 }
