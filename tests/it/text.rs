@@ -43,6 +43,7 @@ fn a_quoted_key_counts_in_any_text() {
         Run(@=Packet(schema_version='@_v0'))
     "#;
     each(&ANY_TEXT, &[EMITTED], keys);
+    each(&ANY_TEXT, &[EMITTED], "{'@':\u{a0}1}");
     let tokens = r#"
         {'reasons': ['RELAY_ARMED', 'RELAY_SLEPT']}
         7 "reasons": ["RELAY_ARMD"], "cut
@@ -170,6 +171,7 @@ fn documentation_holds_examples_and_pasted_output() {
 #[test]
 fn front_matter_is_yaml() {
     each(&["a.md"], &[EMITTED], "---↵run:↵  @: 1↵---↵# Title↵@: 1");
+    each(&["a.md"], &[EMITTED], "---\r@: 1\r---\r");
     each(&["a.md"], &[UNKNOWN], "---↵a: &a RELAY_SLEPT↵reason: *a↵---");
     each(&["a.md"], &[], "---↵A rule came first.↵@: gone↵---");
 }

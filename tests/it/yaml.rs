@@ -30,6 +30,7 @@ fn an_error_hides_nothing() {
         # {{↵@: 1↵# }}↵a: [
     "#;
     each(&["a.yaml"], &[EMITTED], keys);
+    each(&["a.yaml"], &[EMITTED], "{{ if .a }}\ra: 1\rb:\r  @: 1\r{{ end }}");
     let unsettled = "
         run: {@, a: [
         a: &a RELAY_SLEPT↵b: {reason: *a, c: [

@@ -1,6 +1,8 @@
 //! Lines, the spacing in them, and the prefixes that loggers put before them.
 
 const ESCAPE: u8 = 0x1b;
+/// Text that is copied from a web page has these in place of spaces.
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
 /// Where the line ends, or where `reach` bytes of it do. A lone CR ends it too, as on a terminal.
 pub(super) fn line_end(text: &[u8], at: usize, reach: usize) -> usize {
@@ -30,6 +32,7 @@ pub(super) fn skip_spacing(text: &[u8], mut at: usize) -> usize {
         at += match colour_code_length(&text[at..]) {
             Some(length) => length,
             None if matches!(text.get(at), Some(b' ' | b'\t')) => 1,
+            None if text[at..].starts_with(NO_BREAK_SPACE) => NO_BREAK_SPACE.len(),
             None => return at,
         };
     }
@@ -41,6 +44,7 @@ pub(super) fn trim_spacing(mut text: &[u8]) -> &[u8] {
         text = match text {
             [rest @ .., b' ' | b'\t'] => rest,
             [rest @ .., b'm'] if let Some(before) = before_colour_numbers(rest) => before,
+            _ if let Some(rest) = text.strip_suffix(NO_BREAK_SPACE) => rest,
             _ => return text,
         };
     }

@@ -67,7 +67,7 @@ fn parse_whole(source: &Source) -> Result<Document<'static>, SyntaxError> {
 
 /// The YAML between the two lines of `---` that a Markdown page may start with.
 pub fn front_matter(page: &[u8]) -> Option<Span> {
-    let mut lines = page.lines_with_terminator();
+    let mut lines = page.split_inclusive(|byte| matches!(byte, b'\n' | b'\r'));
     let start = lines.next().filter(|line| line.trim_ascii_end() == b"---")?.len();
     // A page may also start with a horizontal rule, and then prose follows.
     let is_content = |line: &&[u8]| !matches!(line.trim_ascii(), [] | [b'#', ..]);

@@ -48,9 +48,15 @@ pub(super) fn has_action(text: &str) -> bool {
 pub(super) fn mask(written: &str) -> Masked {
     // Joining files with `cat` leaves byte order marks at the starts of lines.
     let mut text = written.replace("\n\u{feff}", "\n\n\n\n").into_bytes();
+    // A lone carriage return ends a line too, and the later steps look only for line feeds.
+    for at in memchr::memchr_iter(b'\r', written.as_bytes()) {
+        if text.get(at + 1) != Some(&b'\n') {
+            text[at] = b'\n';
+        }
+    }
     let mut filled = Vec::new();
     // Going backwards, the rest of an action's line is already masked.
-    for Action { span, indentation } in actions(written.as_bytes()).into_iter().rev() {
+    for Action { span, indentation } in actions(&text).into_iter().rev() {
         let action = &written[span.clone()];
         let rest = &text[span.end..];
         let ends_line = rest.find_not_byteset(" \t").is_none_or(|at| b"\r\n".contains(&rest[at]));
