@@ -85,7 +85,8 @@ pub fn prefilter_changes_nothing(text: &[u8]) {
     for (path, rules) in paths.flat_map(|path| [(path, 0), (path, 1)]) {
         let filtered = findings(&POLICIES[rules], path, text);
         let unfiltered = findings(&UNFILTERED[rules], path, text);
-        assert_eq!(format!("{filtered:?}"), format!("{unfiltered:?}"), "in {path}");
+        let are_equal = format!("{filtered:?}") == format!("{unfiltered:?}");
+        assert!(are_equal, "in {path}: {:?}", String::from_utf8_lossy(text));
         for finding in filtered {
             // Compressed text and UTF-16 have other lines than their bytes.
             assert!(
