@@ -49,9 +49,11 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
         since(&Repo::open()?, base, args.head.as_deref().unwrap_or("HEAD"), global)?
     } else if args.ci {
         let repo = Repo::open()?;
-        let ci::ChangeUnderTest { head, bases, landing } = ci::range(&repo)?;
+        let ci::ChangeUnderTest { head, bases, base_tip, landing } = ci::range(&repo)?;
         let head = Snapshot::of_commit(&repo.objects, head)?;
-        Gatekeeper::new(&repo, &global.overrides()?, landing).check(&head, &bases)?
+        Gatekeeper::new(&repo, &global.overrides()?, landing)
+            .with_base_tip(base_tip)
+            .check(&head, &bases)?
     } else {
         global.workspace()?.check_paths(&args.paths, args.stdin_filename.as_deref())?
     };

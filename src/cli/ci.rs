@@ -13,12 +13,14 @@ use crate::git::{ObjectId, Repo};
 pub(super) struct ChangeUnderTest {
     pub head: ObjectId,
     pub bases: Vec<ObjectId>,
+    /// The tip of the branch that the change is meant for, which may be ahead of the bases.
+    pub base_tip: Option<ObjectId>,
     pub landing: Landing,
 }
 
 impl ChangeUnderTest {
-    fn proposed(head: ObjectId, bases: Vec<ObjectId>) -> Self {
-        Self { head, bases, landing: Landing::PullRequest }
+    fn proposed(head: ObjectId, bases: Vec<ObjectId>, base_tip: ObjectId) -> Self {
+        Self { head, bases, base_tip: Some(base_tip), landing: Landing::PullRequest }
     }
 }
 
@@ -56,8 +58,8 @@ fn on_origin(branch: &str) -> String {
 
 /// A proposed change, from where `head` forks off `base`.
 fn since(repo: &Repo, base: &str, head: ObjectId) -> Result<ChangeUnderTest> {
-    repo.fetch_and_resolve(base)?;
-    Ok(ChangeUnderTest::proposed(head, repo.merge_bases(base, head)?))
+    let base_tip = repo.fetch_and_resolve(base)?;
+    Ok(ChangeUnderTest::proposed(head, repo.merge_bases(base, head)?, base_tip))
 }
 
 fn github(repo: &Repo) -> Result<ChangeUnderTest> {
@@ -88,18 +90,16 @@ fn github(repo: &Repo) -> Result<ChangeUnderTest> {
         if let [target, merged] = repo.objects.commit(checked_out)?.parents[..]
             && proposed.is_none_or(|proposed| proposed.parse().ok() == Some(merged))
         {
-            return Ok(ChangeUnderTest::proposed(
-                checked_out,
-                vec![repo.resolve(&target.to_string())?],
-            ));
+            let target = repo.resolve(&target.to_string())?;
+            return Ok(ChangeUnderTest::proposed(checked_out, vec![target], target));
         }
         // Under `pull_request_target`, the checkout is the target, so the event names the head.
         let head = commit_at("/pull_request/head/sha")?;
         let branch =
             variable("GITHUB_BASE_REF").or(field("/pull_request/base/ref").map(String::from));
-        let forks = branch.and_then(|branch| fork_points(repo, &branch, head));
-        match (forks, field("/pull_request/base/sha")) {
-            (Some(bases), _) => Ok(ChangeUnderTest::proposed(head, bases)),
+        let change = branch.and_then(|branch| since_branch(repo, &branch, head));
+        match (change, field("/pull_request/base/sha")) {
+            (Some(change), _) => Ok(change),
             (None, Some(base)) => since(repo, base, head),
             (None, None) => Err(no_base("the event names no base")),
         }
@@ -146,9 +146,9 @@ fn gitlab(repo: &Repo) -> Result<ChangeUnderTest> {
     }
 }
 
-/// The merge bases with a branch of `origin`, unless that branch already holds the head.
-fn fork_points(repo: &Repo, branch: &str, head: ObjectId) -> Option<Vec<ObjectId>> {
-    repo.merge_bases(&on_origin(branch), head).ok().filter(|bases| *bases != [head])
+/// The change since a branch of `origin`, unless that branch is absent or already holds the head.
+fn since_branch(repo: &Repo, branch: &str, head: ObjectId) -> Option<ChangeUnderTest> {
+    since(repo, &on_origin(branch), head).ok().filter(|change| change.bases != [head])
 }
 
 fn push(
@@ -183,5 +183,6 @@ fn push(
             return Err(no_base("no earlier commit is given, and no default branch to fork from"));
         }
     };
-    Ok(ChangeUnderTest { head, bases, landing: Landing::Push })
+    let base_tip = default.and_then(|default| repo.ref_target(&on_origin(default)));
+    Ok(ChangeUnderTest { head, bases, base_tip, landing: Landing::Push })
 }

@@ -111,7 +111,7 @@ impl<'a> Push<'a> {
         Ok(Self {
             repo,
             overrides,
-            gatekeeper: Gatekeeper::new(repo, overrides, Landing::Push),
+            gatekeeper: Gatekeeper::new(repo, overrides, Landing::Push).with_base_tip(default_tip),
             graph,
             remote_commits: Frontier::of(remote_commits),
             trusted_commits: Frontier::of(trusted_commits),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{EMITTED, Repo, UNREADABLE, column, old, say_skipped};
+use crate::support::{CONFIG, EMITTED, LOOSENED, Repo, UNREADABLE, column, old, say_skipped};
 
 const ZEROS: &str = "0000000000000000000000000000000000000000";
 
@@ -131,4 +131,23 @@ fn gitlab_pipelines() {
         .with("CI_COMMIT_BEFORE_SHA", ZEROS)
         .refuses("check --ci", "fetch");
     repo.refuses("check --ci", "--base");
+}
+
+#[test]
+fn an_exemption_that_has_landed_on_the_default_branch_asks_for_a_rebase() {
+    let Project { repo, .. } = project();
+    repo.write(CONFIG, "exclude = ['mine.json']").commit();
+    let runner = repo.clone_to("runner", "");
+    runner.git("checkout -q topic");
+    let head = runner.write(CONFIG, "exclude = ['mine.json']").commit();
+    let push = json!({"ref": "refs/heads/topic", "repository": {"default_branch": "main"}});
+    let pull_request = json!({"pull_request": {"base": {"ref": "main"}, "head": {"sha": head}}});
+    for (name, event) in [("push", push), ("pull_request", pull_request)] {
+        let found = github(&runner, name, &event).expect("check --ci", &[LOOSENED]);
+        assert!(found[0]["help"].as_str().unwrap().contains("rebase"), "{name}");
+    }
+    let update = format!("topic {head} refs/heads/new {ZEROS}\n");
+    runner.git("update-ref -d refs/remotes/origin/topic && git -C ../repo branch -qD topic merged");
+    runner.git("update-ref -d refs/remotes/origin/merged");
+    assert!(runner.feeding(&update).run("hook pre-push origin").stdout.contains("rebase"));
 }
