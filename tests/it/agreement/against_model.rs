@@ -1,6 +1,6 @@
 //! Holds `audit`, the gate and `pre-receive` to the model, on seeded histories and pushes.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
@@ -58,15 +58,33 @@ impl Edit {
 
 /// How many commits back the first parent is, a second parent, and the edits to the first.
 type CommitPlan = (usize, Option<Index>, Vec<Edit>);
-type Refs = BTreeMap<&'static str, Index>;
+/// The number of the commit at each ref.
+type Refs = BTreeMap<&'static str, usize>;
 /// The remote's refs, and those that are pushed to it.
 type PushPlan = (Refs, Refs);
 
 fn plans() -> impl Strategy<Value = (Vec<CommitPlan>, Vec<PushPlan>)> {
     let second_parent = proptest::option::weighted(0.2, any::<Index>());
-    let commit = (select(&[1, 1, 1, 2, 4][..]), second_parent, vec(Edit::any(), 0..3));
-    let refs = |count| btree_map(select(&REFS[..]), any::<Index>(), count);
-    (vec(commit, 8), vec((refs(0..4), refs(1..4)), 12))
+    let commit = (select(&[1, 1, 1, 2, 4][..]), second_parent, vec(Edit::any(), 1..4));
+    // The remote's other refs are mostly ahead of its default branch, so that it holds commits
+    // which it never checked.
+    let others =
+        btree_map(select(&REFS[1..]), prop_oneof![4 => 6..=8_usize, 1 => 0..6_usize], 0..3);
+    let default = proptest::option::weighted(0.8, prop_oneof![3 => 0..2_usize, 1 => 2..=8_usize]);
+    let tips = (others, default).prop_map(|(mut tips, default)| {
+        tips.extend(default.map(|tip| (DEFAULT_BRANCH, tip)));
+        tips
+    });
+    let pushed = btree_map(select(&REFS[..]), 1..=8_usize, 1..4);
+    (vec(commit, 8), vec((tips, pushed), 12))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Verdict {
+    Passed,
+    Refused,
+    /// The push adds nothing, but inherits a finding from a commit that was never checked.
+    RefusedForInheritance,
 }
 
 /// The text of each file of a project.
@@ -153,13 +171,8 @@ impl History {
         require(&run(&format!("check --base {parent_id} --head {id}")), &change, head)
     }
 
-    /// Returns whether the push passed.
-    fn check_push(&self, (tips, pushed): &PushPlan) -> Result<bool, TestCaseError> {
-        let numbered = |refs: &Refs| -> BTreeMap<_, _> {
-            refs.iter().map(|(name, commit)| (*name, commit.index(self.ids.len()))).collect()
-        };
-        let (remote, pushed) =
-            (Remote { commits: &self.commits, tips: numbered(tips) }, numbered(pushed));
+    fn check_push(&self, (tips, pushed): &PushPlan) -> Result<Verdict, TestCaseError> {
+        let remote = Remote { commits: &self.commits, tips: tips.clone() };
         let no_commit = "0".repeat(40);
         let tip = |name| remote.tips.get(name).map_or(&no_commit, |tip| &self.ids[*tip]);
         let set_up: String =
@@ -178,7 +191,14 @@ impl History {
             _ => false,
         };
         prop_assert!(is_right, "{pushed:?} onto {:?}: {expected:?}, but {run:?}", remote.tips);
-        Ok(run.status == 0)
+        let adds_nothing = pushed
+            .iter()
+            .all(|(name, head)| remote.push(name, *head).first().is_none_or(Expected::must_pass));
+        Ok(match run.status {
+            0 => Verdict::Passed,
+            _ if adds_nothing => Verdict::RefusedForInheritance,
+            _ => Verdict::Refused,
+        })
     }
 }
 
@@ -210,15 +230,17 @@ fn audit_and_the_gate_report_what_the_model_counts() {
 
 #[test]
 fn a_push_passes_just_when_the_model_says_so() {
-    let (passed, refused) = (Cell::new(0), Cell::new(0));
+    let verdicts = RefCell::new(Vec::new());
     let outcome = runner(12).run(&plans(), |(commits, pushes)| {
         let history = History::start().grow(&commits);
         for push in &pushes {
-            let tally = if history.check_push(push)? { &passed } else { &refused };
-            tally.set(tally.get() + 1);
+            verdicts.borrow_mut().push(history.check_push(push)?);
         }
         Ok(())
     });
     outcome.unwrap();
-    assert!(passed.get().min(refused.get()) > 30, "{passed:?} passed, {refused:?} refused");
+    // The test means little unless the pushes meet each part of the rule.
+    let counts = [Verdict::Passed, Verdict::Refused, Verdict::RefusedForInheritance]
+        .map(|wanted| verdicts.borrow().iter().filter(|verdict| **verdict == wanted).count());
+    assert!(counts.iter().all(|count| *count >= 10), "{counts:?}");
 }

@@ -132,8 +132,8 @@ pub struct Remote<'a> {
 }
 
 impl Remote<'_> {
-    /// What is expected of each comparison that the rule for pushes makes. Other refs of the same
-    /// push have no part in it.
+    /// What is expected of a pushed ref: first for what it adds, and then for what it inherits.
+    /// Other refs of the same push have no part in it.
     pub fn push(&self, name: &str, head: usize) -> Vec<Expected> {
         let old = self.tips.get(name).copied();
         if let (DEFAULT_BRANCH, Some(old)) = (name, old) {
