@@ -69,3 +69,74 @@ impl MemberIndex {
         best
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::{btree_set, vec};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::super::graph::{Node, Shape};
+    use super::super::types::Types;
+    use super::{Forms, Graph, MemberIndex, Name, NodeId, ShapeId};
+
+    /// Adds a schema with these members. A lenient one takes any other member too.
+    fn add(graph: &mut Graph, names: impl IntoIterator<Item = u32>, is_lenient: bool) -> NodeId {
+        let shape = graph.add_shape(Shape {
+            members: names.into_iter().map(|name| (Name(name), NodeId::ANY)).collect(),
+            other_members: is_lenient.then_some(NodeId::ANY),
+            ..Shape::of_types(Types::ALL)
+        });
+        graph.add_node(Node { shape, ..Node::empty() })
+    }
+
+    fn index_of(graph: &mut Graph, schemas: &[NodeId]) -> MemberIndex {
+        let forms = Forms::new(graph, schemas).unwrap();
+        MemberIndex::new(graph, &forms, schemas)
+    }
+
+    /// The score of an object in which every declared member agrees.
+    fn score(shape: &Shape, names: &[Option<Name>]) -> Option<isize> {
+        let for_unknown = if shape.takes_undeclared_members() { 0 } else { -1 };
+        let points =
+            names.iter().flatten().map(|name| shape.member(*name).map_or(for_unknown, |_| 1));
+        Some(points.sum()).filter(|score| *score > 0)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn stopping_early_loses_no_best_shape(
+            schemas in vec((btree_set(0..8_u32, 1..7), any::<bool>()), 1..12),
+            object in btree_set(0..9_u32, 1..7),
+        ) {
+            let mut graph = Graph::new();
+            let nodes = Vec::from_iter(schemas.into_iter().map(|(names, is_lenient)| add(&mut graph, names, is_lenient)));
+            let index = index_of(&mut graph, &nodes);
+            let names = Vec::from_iter(object.into_iter().map(|name| Some(Name(name))));
+            let score = |shape: ShapeId| score(&graph[shape], &names);
+
+            let shapes = nodes.iter().map(|node| graph[*node].shape);
+            let top = shapes.clone().filter_map(score).max();
+            let expected = shapes.filter(|shape| top.is_some() && score(*shape) == top);
+            let mut best = index.best(&names, score);
+            best.sort();
+            prop_assert_eq!(best, Vec::from_iter(expected));
+        }
+    }
+
+    #[test]
+    fn a_name_that_every_shape_declares_is_not_looked_up() {
+        let mut graph = Graph::new();
+        let nodes = Vec::from_iter((2..1000).map(|own| add(&mut graph, [0, 1, own], false)));
+        let index = index_of(&mut graph, &nodes);
+        let names = [0, 1, 500].map(|name| Some(Name(name)));
+        let mut scored = 0;
+        let best = index.best(&names, |shape| {
+            scored += 1;
+            score(&graph[shape], &names)
+        });
+        assert_eq!((best.len(), scored), (1, 1));
+    }
+}
