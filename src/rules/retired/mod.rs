@@ -117,7 +117,13 @@ impl Rule for Retired {
     fn explain(&self, name: &str) -> Vec<String> {
         let RuleInfo { id, about, .. } = &self.info;
         let Some(field) = self.fields.get(name).filter(|_| id != name) else { return Vec::new() };
-        let what = format!("`{name}` is a retired field, under the rule {id}.");
+        let place = match field.reach {
+            Reach::Anywhere => "",
+            Reach::SourceCode | Reach::Nowhere => {
+                " in objects that fit a schema which deprecates it"
+            }
+        };
+        let what = format!("`{name}` is a retired field{place}, under the rule {id}.");
         let help = field.help.as_deref().unwrap_or(&self.emitted.help);
         let remedy = format!("What to do: {}", help.words(None));
         [what, <dyn Rule>::describe(self)]
