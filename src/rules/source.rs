@@ -1,4 +1,4 @@
-//! The file that a rule takes its fields or members from.
+//! The file that a rule's `source` names: a schema, or a list of tokens.
 
 use std::sync::Arc;
 
@@ -11,11 +11,11 @@ use crate::syntax::{Document, SyntaxError, json, toml, yaml};
 
 pub(super) struct Source {
     pub file: Arc<SettingsFile>,
-    /// The setting that names it.
+    /// Where the `source` setting is written. Errors point there.
     pub setting: Origin,
 }
 
-/// Whether the name is that of JSON, YAML or TOML.
+/// Whether the path names a plain JSON, YAML or TOML file.
 pub(super) fn holds_data(path: &[u8]) -> bool {
     FileKind::known(path).is_some_and(|kind| {
         kind.compression.is_none()

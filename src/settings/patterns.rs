@@ -103,7 +103,7 @@ impl Patterns {
     }
 }
 
-/// The pattern as a glob over whole paths.
+/// Rewrites a pattern as a glob that matches whole paths from the root.
 fn from_root(pattern: &str, origin: &Origin) -> Result<String> {
     if pattern.starts_with('!') {
         return Err(origin.error("a pattern cannot be negated", "List the paths to match."));

@@ -37,7 +37,7 @@ pub struct RetiredSettings {
     /// The field is retired only in or under an object with this member.
     #[schemars(with = "Option<When>")]
     pub when: Option<Spanned<When>>,
-    /// Patterns of the only files that the rule is for.
+    /// Path patterns. The rule checks only the files that match one.
     #[schemars(with = "Option<Vec<String>>")]
     pub paths: Option<Spanned<Vec<Text>>>,
     /// A date. Findings are warnings through that day (UTC), and errors after it.
@@ -55,17 +55,18 @@ pub struct RetiredSettings {
     pub in_code: Option<Spanned<InCode>>,
     /// Background for `driftgate explain`.
     pub about: Option<String>,
-    /// Keys of objects that hold the field on behalf of the record around them.
+    /// If the field is in an object under one of these keys, its record is the object around that.
     #[serde(default)]
     pub wrappers: Vec<String>,
     /// Keys that may change while a record still counts as stripped.
     #[schemars(with = "Option<Vec<String>>")]
     pub signatures: Option<Spanned<Vec<String>>>,
-    /// Keys of maps that describe fields, where the name is no finding. Replaces the defaults.
+    /// Keys of maps that describe fields, such as `properties`. The name is not a finding in such a
+    /// map. This list replaces the default one.
     pub describing_maps: Option<Vec<String>>,
     /// A map that describes fields is checked as output if it has a boolean under this key.
     pub record_flag: Option<String>,
-    /// So is one whose value for the field has this member, and a line of text that has its value.
+    /// A member that only the field's real value has. It tells output from descriptions and prose.
     pub value_marker: Option<Marker>,
 }
 
