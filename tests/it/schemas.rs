@@ -180,7 +180,7 @@ properties:
   d: {$ref: 'urn:bundled'}
 $defs:
   Old: {deprecated: true}
-  Bundled: {$id: 'urn:bundled', $ref: '#/$defs/Inner', $defs: {Inner: {deprecated: true}}}",
+  Bundled: {$ref: '#/$defs/Inner', $defs: {Inner: {deprecated: true}}, $id: 'urn:bundled'}",
     );
     let parts = "A: {$ref: '../api.yaml#/$defs/Old'}\n$defs: {B: {$anchor: old, deprecated: true}}";
     repo.write("parts/a b.yaml", parts);

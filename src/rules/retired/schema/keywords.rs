@@ -13,7 +13,7 @@ use crate::syntax::{Digester, Kind, Value};
 impl<'a> Reader<'a, '_> {
     /// Fills the node `id` with the schema at `at`.
     pub fn read_schema(&mut self, at: Located<'a>, id: NodeId, position: Position) {
-        let at = self.read_identifiers(at);
+        let (backlog, mut address, mut anchors) = (self.backlog(), None, Vec::new());
         let mut shape = Shape::of_types(if is_false(at.value) { Types::NONE } else { Types::ALL });
         let mut links = Links::default();
         let (mut is_deprecated, mut has_reference, mut description) = (false, false, None);
@@ -24,6 +24,8 @@ impl<'a> Reader<'a, '_> {
             let child = at.with(value);
             match &*key.text().unwrap_or_default() {
                 b"type" => shape.types = Types::read(value).unwrap_or(Types::ALL),
+                b"$id" => address = text_of(value),
+                b"$anchor" | b"$dynamicAnchor" => anchors.extend(text_of(value)),
                 b"description" => description = Some(value),
                 b"deprecated" => is_deprecated = is_true(value),
                 b"const" => shape.values = Some(digests([value])),
@@ -70,6 +72,10 @@ impl<'a> Reader<'a, '_> {
             }
         }
 
+        let at = address.map_or(at, |address| self.resolver.add_id(at, &address));
+        self.rebase_since(backlog, at.base);
+        anchors.iter().for_each(|anchor| self.resolver.add_anchor(at, anchor));
+
         let links = (links != Links::default()).then(|| Box::new(links));
         // A description serves as help, so it is kept only where a deprecation could be near.
         let may_help = is_deprecated || has_reference || links.is_some() || position.is_part;
@@ -80,20 +86,6 @@ impl<'a> Reader<'a, '_> {
             description: description.filter(|_| may_help).and_then(text_of).map(Into::into),
             links,
         };
-    }
-
-    /// Gives the schema with the base that its own references start from.
-    fn read_identifiers(&mut self, mut at: Located<'a>) -> Located<'a> {
-        let mut anchors = Vec::new();
-        for (key, value) in at.value.members() {
-            match &*key.text().unwrap_or_default() {
-                b"$id" if let Some(id) = text_of(value) => at = self.resolver.add_id(at, &id),
-                b"$anchor" | b"$dynamicAnchor" => anchors.extend(text_of(value)),
-                _ => {}
-            }
-        }
-        anchors.iter().for_each(|anchor| self.resolver.add_anchor(at, anchor));
-        at
     }
 
     fn read_required(&mut self, list: Value) -> Vec<Name> {

@@ -7,7 +7,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use bstr::{BString, ByteSlice};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::graph::{Graph, Node, NodeId};
 use super::references::{ByValue, Located, Resolver, ValueKey};
@@ -70,6 +70,8 @@ pub struct Reader<'a, 'read> {
     is_outlined: ByValue<bool>,
     /// Where each `$ref` of a schema has led, by its base and its text. Most are repeated often.
     targets: HashMap<(ValueKey, &'a [u8]), NodeId>,
+    /// The same for the references outside schemas, which need following only once.
+    followed: HashSet<(ValueKey, &'a [u8])>,
 }
 
 impl<'a, 'read> Reader<'a, 'read> {
@@ -84,6 +86,7 @@ impl<'a, 'read> Reader<'a, 'read> {
             nodes: ByValue::default(),
             is_outlined: ByValue::default(),
             targets: HashMap::default(),
+            followed: HashSet::default(),
         }
     }
 
@@ -112,6 +115,20 @@ impl<'a, 'read> Reader<'a, 'read> {
         self.references.push_back(Reference { text, holder });
     }
 
+    /// How many tasks and references are waiting.
+    pub fn backlog(&self) -> (usize, usize) {
+        (self.tasks.len(), self.references.len())
+    }
+
+    /// Gives another base to all that was added since `backlog`. A schema's `$id` may come after
+    /// the keywords that it applies to.
+    pub fn rebase_since(&mut self, (tasks, references): (usize, usize), base: Value<'a>) {
+        for Task::Outline(at) | Task::Schema(at, ..) in &mut self.tasks[tasks..] {
+            at.base = base;
+        }
+        self.references.range_mut(references..).for_each(|reference| reference.text.base = base);
+    }
+
     /// Does every task, and follows every reference.
     pub fn run(&mut self) -> Result<()> {
         self.do_tasks();
@@ -132,11 +149,15 @@ impl<'a, 'read> Reader<'a, 'read> {
     }
 
     fn follow(&mut self, Reference { text, holder }: Reference<'a>) -> Result<()> {
+        let key = (text.with(text.base).key(), text.value.raw());
         let Some(holder) = holder else {
-            self.find_target(text)?.into_iter().for_each(|target| self.add_outline(target));
+            if self.followed.insert(key)
+                && let Some(target) = self.find_target(text)?
+            {
+                self.add_outline(target);
+            }
             return Ok(());
         };
-        let key = (text.with(text.base).key(), text.value.raw());
         let mut part = self.targets.get(&key).copied();
         if part.is_none()
             && let Some(target) = self.find_target(text)?
