@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::content::Bytes;
-use super::encoding::{UTF8_MARK, decode_out_of_step};
+use super::encoding::{UTF8_MARK, decode_out_of_step, decode_swapped};
 use super::kind::Program;
 use crate::location::{Span, count_newlines};
 
@@ -43,7 +43,9 @@ impl Chunk {
     /// Other ways to read a file that starts in UTF-16. They bring out what was appended to it in
     /// another encoding, which its own text shows only as noise.
     pub fn misread_parts(&self) -> impl Iterator<Item = Cow<'_, [u8]>> {
-        self.utf16.iter().flat_map(|stored| [stored[..].into(), decode_out_of_step(stored).into()])
+        self.utf16.iter().flat_map(|stored| {
+            [stored[..].into(), decode_out_of_step(stored).into(), decode_swapped(stored).into()]
+        })
     }
 
     pub fn newlines(&self) -> usize {

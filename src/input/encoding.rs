@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use bstr::ByteSlice;
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 pub(super) const UTF8_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -29,12 +29,18 @@ pub fn decode_with_appended(stored: &[u8]) -> Vec<u8> {
 /// Decodes a file of UTF-16 from one byte too far in.
 ///
 /// That turns the file's own text into noise. It brings out any UTF-16 that was appended after an
-/// odd number of other bytes, or in the other byte order.
+/// odd number of other bytes.
 pub(super) fn decode_out_of_step(stored: &[u8]) -> Vec<u8> {
     let Some((encoding, mark_length)) = Encoding::for_bom(stored) else { return Vec::new() };
     // Starting inside the mark and adding a NUL keeps the first and the last character whole.
     let shifted = [&stored[mark_length - 1..], &[0]].concat();
     encoding.decode_without_bom_handling(&shifted).0.into_owned().into_bytes()
+}
+
+/// Decodes a file of UTF-16 in the other byte order, which also turns its own text into noise.
+pub(super) fn decode_swapped(stored: &[u8]) -> Vec<u8> {
+    let other = if stored.starts_with(b"\xff") { UTF_16BE } else { UTF_16LE };
+    other.decode_without_bom_handling(stored).0.into_owned().into_bytes()
 }
 
 #[cfg(test)]

@@ -228,6 +228,29 @@ fn utf8_appended_to_a_utf16_log_is_not_a_pass() {
 }
 
 #[test]
+fn a_key_does_not_pass_in_any_mix_of_two_encodings() {
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+        |text| text.into(),
+        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    let repo = Repo::new();
+    let mut names = Vec::new();
+    for (first, second) in (0..3).flat_map(|first| (0..3).map(move |second| (first, second))) {
+        for (between, extension) in [("", "log"), ("\n", "log"), ("", "jsonl"), ("\n", "md")] {
+            let start = encodings[first](&format!("\u{feff}{}", fresh(1)));
+            let name = format!("{first}-{second}-{}.{extension}", between.len());
+            repo.write(&name, [start, between.into(), encodings[second](&old(2))].concat());
+            names.push(name);
+        }
+    }
+    let report = repo.run("check --format json").json();
+    let reported = column(report["findings"].as_array().unwrap(), "path");
+    names.retain(|name| !reported.contains(&name.as_str().into()));
+    assert_eq!(names, [""; 0]);
+}
+
+#[test]
 fn a_record_of_a_log_may_span_lines() {
     let pretty =
         |line: String| format!("{:#}\n", serde_json::from_str::<serde_json::Value>(&line).unwrap());
