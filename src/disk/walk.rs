@@ -1,7 +1,7 @@
 //! Walks a folder in parallel, and sees the files that Git sees.
 //!
-//! The `ignore` crate's walk does not serve: it skips tracked files, and takes `{a,b}` for a
-//! choice.
+//! The `ignore` crate's walk differs from Git in two ways: it skips a tracked file that is ignored,
+//! and it expands `{a,b}` in a pattern.
 
 use std::borrow::Cow;
 use std::ffi::OsString;
@@ -26,12 +26,13 @@ pub enum Untracked {
 
 #[derive(Clone, Copy)]
 pub struct FolderWalk<'a> {
-    /// Gets a path as reports show it, and whether it is a folder.
+    /// Says whether a path is wanted. It is given the path as reports show it, and whether that is
+    /// a folder.
     pub wanted: &'a (dyn Fn(&[u8], bool) -> bool + Sync),
     pub untracked: Untracked,
 }
 
-/// Gets the path of a regular file as reports show it, and its location.
+/// Is called for each file, with its path as reports show it and its location on disk.
 type Visit<'a, R> = &'a (dyn Fn(&[u8], &Path) -> Result<R> + Sync);
 
 impl FolderWalk<'_> {
@@ -100,7 +101,8 @@ impl<R: Send> Descent<'_, R> {
     ) -> Result<Vec<R>> {
         let entries = list(location).map_err(|error| Error::io("list", location, error))?;
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
-        // Outside a repository, the repositories in a folder are what the user asked about.
+        // A repository inside this one is not ours to check. With no repository around them, those
+        // in a folder are walked like any other folder.
         if self.checkout.is_some()
             && location != self.start
             && has(".git")

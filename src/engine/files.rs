@@ -1,4 +1,4 @@
-//! Reads files on disk, and content that stands for one.
+//! Checks files on disk, and the content of standard input or of an editor's buffer.
 
 use std::path::Path;
 

@@ -20,7 +20,7 @@ use crate::location::Locator;
 use crate::policy::Policy;
 use crate::rules::FileCheck;
 
-/// Gives the store behind pointers. It is asked only when a file is one.
+/// Gives the stores of Git LFS and git-annex. It is called only for a file that is a pointer.
 pub(super) type Store<'a> = &'a (dyn Fn() -> Option<&'a LargeFiles> + Sync);
 
 /// The content itself, or what it points to.
@@ -32,8 +32,9 @@ pub(super) fn behind_pointer(content: Content, store: Store) -> Result<Content, 
     }
 }
 
-/// A file that is being read: the chunk in hand or why there is none, and the reader of the rest.
+/// A file that is being read.
 pub(super) struct OpenFile {
+    /// The current chunk, or the reason that it could not be read.
     pub chunk: Result<Chunk, ReadError>,
     reader: Option<RecordReader>,
     /// A skipped file reads as an empty one.
@@ -45,7 +46,7 @@ impl OpenFile {
         self.reader.as_ref().is_none_or(RecordReader::is_done)
     }
 
-    /// Takes the next chunk if the one in hand is used up.
+    /// Reads the next chunk if the current one is used up.
     pub fn refill(&mut self) {
         if let Some(reader) = &mut self.reader
             && self.chunk.as_ref().is_ok_and(|chunk| chunk.text().is_empty())
@@ -137,7 +138,8 @@ impl<'a> FileScan<'a> {
         Ok(reader)
     }
 
-    /// Unread content is known only by its blob, so it can never be taken for other unread content.
+    /// Checks the rest of a blob. If that cannot be read, the finding's identity includes the
+    /// blob's id, so that one unreadable file never excuses another.
     pub fn rest_of_blob(self, file: OpenFile, id: ObjectId) -> Result<Vec<Finding>> {
         let mut findings = self.rest(file)?;
         if let Some(unread) = findings.last_mut().filter(|finding| finding.unread().is_some()) {
@@ -147,7 +149,7 @@ impl<'a> FileScan<'a> {
         Ok(findings)
     }
 
-    /// The findings from the chunk in hand on, with lines counted from there.
+    /// Checks the current chunk and all later ones. Lines are counted from the current one.
     fn rest(self, file: OpenFile) -> Result<Vec<Finding>> {
         let (first, mut reader) = match file {
             OpenFile { is_skipped: true, .. } => return Ok(Vec::new()),
@@ -178,7 +180,7 @@ impl<'a> FileScan<'a> {
         }
     }
 
-    /// Lines are counted from the chunk's start.
+    /// Checks one chunk. Lines are counted from its start.
     pub fn chunk(self, chunk: &Chunk) -> Vec<Finding> {
         let mut violations = self.scanner.scan(chunk);
         if violations.is_empty() {

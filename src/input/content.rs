@@ -12,15 +12,15 @@ use crate::error::{Error, Result};
 pub type Bytes = Arc<Vec<u8>>;
 pub(super) type Stream = Box<dyn Read + Send>;
 
-/// Most files end within this many bytes.
+/// How much is read when a file is opened. Most files are no larger.
 const HEAD_SIZE: usize = 64 << 10;
 
-/// A small file is all in memory. Of a large one, only the start is.
+/// The bytes of a file. A small file is all in `head`, and a large one goes on in `rest`.
 pub struct Content {
     pub(super) head: Bytes,
-    /// Its errors hold an [`Error`] that names the source.
+    /// An I/O error from this stream wraps an [`Error`] that names the source.
     pub(super) rest: Option<Stream>,
-    /// The whole size, where the source tells it.
+    /// The size of the whole file, if it is known before reading.
     pub(super) size: Option<u64>,
 }
 
@@ -34,13 +34,14 @@ impl Content {
         let failed = |error| Error::io("read", location, error);
         let mut file = match File::open(location) {
             Ok(file) => file,
-            // The link of a locked file whose content is absent is read as the pointer that it is.
+            // A locked file of git-annex does not open if its content is absent. The target of its
+            // link is then read as a pointer.
             Err(error) => {
                 return annex_link_at(location).map(Self::of_bytes).ok_or_else(|| failed(error));
             }
         };
         let head = read_head(&mut file).map_err(failed)?;
-        // A small file ends here, which spares it a `stat`.
+        // A small file has been read whole by now, so there is no need to ask for its size.
         if head.len() < HEAD_SIZE {
             return Ok(Self::of_bytes(head));
         }
@@ -63,7 +64,7 @@ impl Content {
         Self::of_named_stream(NamedSource { source, name_error }, size).map_err(source_error)
     }
 
-    /// The errors of `source` already say what they mean.
+    /// Like [`Content::of_stream`], for a source whose errors already wrap their cause.
     pub(super) fn of_named_stream(
         mut source: impl Read + Send + 'static,
         size: Option<u64>,
@@ -75,7 +76,7 @@ impl Content {
         Ok(Self { head: head.into(), rest: Some(Box::new(source)), size })
     }
 
-    /// The first bytes: enough to recognize a pointer or a byte order mark.
+    /// The first bytes, which are enough to tell a pointer, compression or a binary file.
     pub fn head(&self) -> &[u8] {
         &self.head
     }
@@ -116,11 +117,12 @@ fn read_head(source: &mut impl Read) -> io::Result<Vec<u8>> {
     Ok(head)
 }
 
-/// Takes back the error that a [`NamedSource`] put into an I/O error.
+/// Unwraps the [`Error`] that a [`NamedSource`] put into an I/O error.
 pub(super) fn source_error(error: io::Error) -> Error {
     error.downcast().unwrap_or_else(|error| Error::io("read", Path::new("the input"), error))
 }
 
+/// A reader whose errors say which file or object could not be read.
 struct NamedSource<R, F> {
     source: R,
     name_error: F,

@@ -50,9 +50,9 @@ impl Decompressed {
     /// Whether a file that should hold text is still compressed, in a way that has no decoder here
     /// or whose first bytes are damaged.
     pub(super) fn hides_text(&self, kind: FileKind) -> bool {
-        let belies_its_name = kind.compression.is_some() && self.meter.is_none();
+        let should_be_compressed = kind.compression.is_some() && self.meter.is_none();
         kind.is_known()
-            && (is_compressed_otherwise(self.head()) || belies_its_name && self.is_binary())
+            && (is_compressed_otherwise(self.head()) || should_be_compressed && self.is_binary())
     }
 }
 

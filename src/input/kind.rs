@@ -1,4 +1,4 @@
-//! A file's kind, which chooses its parser. The name decides it once for every later step.
+//! A file's kind, which chooses its parser. The name gives it, or else a shebang.
 
 use std::fmt;
 
@@ -10,7 +10,7 @@ use super::name::{Compression, Name};
 pub enum Framing {
     /// The file is read as one text.
     Whole,
-    /// Text that is read a piece at a time, where a finding belongs to its paragraph.
+    /// Text that is read a piece at a time, and in which a record is a paragraph.
     Paragraphs,
     /// A log: records follow each other, and the file may grow without bound.
     Records,
@@ -31,9 +31,9 @@ pub enum Syntax {
 pub enum Program {
     /// The whole file is code.
     Plain(Language),
-    /// The script blocks of a Vue or Svelte component are.
+    /// The code is in the script blocks of a Vue or Svelte component.
     Component,
-    /// The code cells of a Jupyter notebook are.
+    /// The code is in the cells of a Jupyter notebook.
     Notebook,
 }
 
@@ -54,6 +54,7 @@ enum Purpose {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FileKind {
+    /// What the name announces, whatever the content turns out to be.
     pub compression: Option<Compression>,
     pub framing: Framing,
     pub syntax: Syntax,

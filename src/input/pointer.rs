@@ -1,4 +1,5 @@
-//! Files that stand in Git for content that is kept elsewhere, or encrypted.
+//! Recognizes files whose real content is not in Git: the pointers of Git LFS and git-annex, and
+//! files that git-crypt encrypted.
 
 use std::fmt;
 
@@ -20,7 +21,7 @@ const GIT_CRYPT_START: &[u8] = b"\0GITCRYPT\0";
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum PointerOrEncrypted {
     Lfs(LfsPointer),
-    /// With the key that names the content.
+    /// The string is the key under which the annex keeps the content.
     Annex(String),
     GitCrypt,
 }
@@ -49,10 +50,10 @@ pub fn is_annex_link(target: &[u8]) -> bool {
     annex_key(target).is_some()
 }
 
-/// The key in the pointer of an unlocked file, or in the link that a locked file is.
+/// The key in the pointer of an unlocked file, or in the target of a locked file's link.
 fn annex_key(head: &[u8]) -> Option<&str> {
     if let Some(rest) = head.strip_prefix(ANNEX_FOLDER) {
-        // git-annex takes a pointer with other lines after it for content.
+        // git-annex treats the file as ordinary content if unrelated lines follow the pointer.
         let is_pointer = rest.lines().skip(1).all(|line| line.contains_str("/annex/"));
         return key_at_end(rest.lines().next()?).filter(|_| is_pointer);
     }
@@ -72,7 +73,7 @@ fn key_at_end(path: &[u8]) -> Option<&str> {
 }
 
 impl LfsPointer {
-    /// Like git-lfs, this takes blank lines, CRLF, space around the text and extension lines.
+    /// Like git-lfs, this allows blank lines, CRLF, space around the text and extension lines.
     fn parse(bytes: &[u8]) -> Option<Self> {
         if bytes.len() >= LFS_POINTER_LIMIT || !bytes.contains_str("oid sha256:") {
             return None;

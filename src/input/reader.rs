@@ -1,4 +1,7 @@
-//! The one reader of whole records, for the disk, standard input and blobs.
+//! Cuts content into chunks that can be checked separately.
+//!
+//! A document is one chunk. A log or a text is cut between records, so that memory stays small and
+//! threads can share the work.
 
 use std::io::{ErrorKind, Read};
 use std::sync::Arc;
@@ -10,7 +13,7 @@ use super::{
     Chunk, FileKind, Framing, MAX_SIZE, ReadError, Syntax, Unread, decode, is_utf16, records,
 };
 
-/// As much of a log as one thread takes at a time. It fits the cache of a core.
+/// How much of a log one thread takes at a time. This much fits in the cache of a core.
 const CHUNK_SIZE: usize = 256 << 10;
 /// A check of JSON Lines may look this far before its chunk.
 pub const LOOK_BEHIND: usize = 4 << 10;
@@ -34,11 +37,11 @@ impl RecordReader {
         }
         let kind = kind.given_first_bytes(plain.head());
         let Decompressed { content: Content { head, rest, size }, meter } = plain;
-        let is_wide = is_utf16(&head);
+        let needs_decoding = is_utf16(&head);
         let start = if head.starts_with(UTF8_MARK) { UTF8_MARK.len() } else { 0 };
         let pending = Chunk { span: start..head.len(), buffer: head, ..Chunk::default() };
         let mut reader = Self { kind, pending, source: rest, size, meter };
-        if is_wide {
+        if needs_decoding {
             reader.decode_utf16()?;
         }
         Ok(reader)
@@ -79,13 +82,13 @@ impl RecordReader {
         Ok(Chunk { program: self.kind.program(), ..self.pending.split_off_front(length?) })
     }
 
-    /// Returns the length of the text.
+    /// Reads all that is left, and returns its length.
     fn read_to_end(&mut self) -> Result<usize, ReadError> {
         let size = self.size.unwrap_or(0);
         if size > MAX_SIZE as u64 {
             return Err(Unread::TooLarge.into());
         }
-        // One byte past the known size shows the end, and the buffer never has to grow.
+        // Asking for one byte more than the known size finds the end without growing the buffer.
         self.read_more((size as usize + 1).saturating_sub(self.pending.buffer.len()))?;
         while self.source.is_some() {
             self.read_more(self.pending.span.len().max(CHUNK_SIZE))?;
@@ -96,7 +99,7 @@ impl RecordReader {
         Ok(self.pending.span.len())
     }
 
-    /// Reads until there is a whole record, and returns the length of all that are whole.
+    /// Reads until at least one record is complete, and returns the length of the complete ones.
     fn read_records(&mut self) -> Result<usize, ReadError> {
         loop {
             // Doubling the read keeps the time linear in a very long record.
@@ -125,7 +128,7 @@ impl RecordReader {
         if span.len() as u64 > largest {
             return Err(Unread::ExpandsTooFar.into());
         }
-        // A step past the limit shows that it is passed, without doubling the buffer for that.
+        // Reading one chunk past the limit is enough to show that the record is too large.
         let room = room.min(((largest - span.len() as u64) as usize).saturating_add(CHUNK_SIZE));
         let behind = if self.kind.syntax == Syntax::Text { PARAGRAPH_REACH } else { LOOK_BEHIND };
         let dropped = span.start.saturating_sub(behind);
@@ -156,7 +159,7 @@ fn fill(source: &mut Stream, buffer: &mut Vec<u8>, wanted: usize) -> Result<Fill
     buffer.reserve_exact(wanted);
     let goal = buffer.len() + wanted;
     while buffer.len() < goal {
-        // Zeroing only what the next read fills keeps those bytes in the cache.
+        // The buffer is zeroed a chunk at a time, so that the read finds it still in the cache.
         let start = buffer.len();
         buffer.resize(goal.min(start + CHUNK_SIZE), 0);
         let mut end = start;

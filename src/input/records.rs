@@ -1,9 +1,9 @@
-//! Where a log divides into records.
+//! Finds where a log divides into records.
 //!
-//! A record is a line, with the lines that continue it. Between two tokens inside
-//! a JSON value, either the first is one of `{[,:` or the second is one of `}],:`.
-//! So a line start with neither is outside every value. That test needs no parse,
-//! and gives the same records wherever reading starts.
+//! A record is a line, together with the lines that continue it. A line continues the one before
+//! if that ends with one of `{[,:`, or if it starts with one of `}],:`. Inside a JSON value, one of
+//! the two is always true, so no value is ever divided. The test needs no parse, and gives the
+//! same records wherever reading starts.
 
 use memchr::{memchr, memrchr};
 
@@ -30,13 +30,13 @@ impl Gap {
         Self { span, divides: starts_anew && !expects_more }
     }
 
-    /// A record starts with the line of its first token.
+    /// The start of the line that has the first token after the gap.
     fn next_record(&self, text: &[u8]) -> usize {
         memrchr(b'\n', &text[..self.span.end]).map_or(0, |newline| newline + 1)
     }
 }
 
-/// The last start of a record that is no later than the offset.
+/// The start of the record that holds the offset.
 pub fn start_at_or_before(text: &[u8], offset: usize) -> usize {
     let mut end = offset;
     while let Some(newline) = memrchr(b'\n', &text[..end]) {

@@ -44,9 +44,9 @@ pub enum Unread {
     UnknownCompression,
     /// A compressed stream is damaged. The decoder says how.
     Damaged(String),
-    /// The content behind it is not at hand.
+    /// The file's real content is not available here.
     PointerOrEncrypted(PointerOrEncrypted),
-    /// What is new in a file cannot be told without the version that it replaces.
+    /// The version that this file replaces is not available, so nothing can be called old or new.
     AbsentEarlierVersion(PointerOrEncrypted),
 }
 

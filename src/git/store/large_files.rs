@@ -16,7 +16,7 @@ pub struct LargeFiles {
     top: PathBuf,
     lfs_objects: PathBuf,
     annex_objects: PathBuf,
-    /// Each key's folder. Listing them serves every layout that git-annex has used.
+    /// The folder of each key. Listing the store works for every layout that git-annex has used.
     annexed: OnceLock<HashMap<OsString, PathBuf>>,
 }
 
@@ -30,9 +30,10 @@ impl LargeFiles {
         }
     }
 
-    /// A file of the wrong size is a broken download, and counts as absent.
-    pub fn locate(&self, stand_in: &PointerOrEncrypted) -> Option<PathBuf> {
-        match stand_in {
+    /// Where the content behind a pointer is. A file of the wrong size is a broken download, and
+    /// counts as absent.
+    pub fn locate(&self, file: &PointerOrEncrypted) -> Option<PathBuf> {
+        match file {
             PointerOrEncrypted::Lfs(pointer) => self.lfs_object(pointer).or_else(|| {
                 self.download(pointer).ok()?;
                 self.lfs_object(pointer)
@@ -53,7 +54,7 @@ impl LargeFiles {
         if is_fetching_forbidden() {
             return Ok(());
         }
-        // git-lfs installs its hooks whenever it runs, and a check must leave the user's alone.
+        // git-lfs installs its hooks whenever it runs, so it is given a scratch folder for them.
         let scratch = tempfile::tempdir()?;
         let mut hooks = OsString::from("core.hooksPath=");
         hooks.push(scratch.path());

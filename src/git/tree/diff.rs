@@ -36,7 +36,7 @@ pub(super) struct TreeDiff<'a> {
 }
 
 impl TreeDiff<'_> {
-    /// `path` is empty or ends with a slash.
+    /// Compares two folders and all below them. Their `path` is empty or ends with a slash.
     pub fn folders(
         &self,
         old: Folder,
@@ -135,6 +135,7 @@ fn after_first_entry(tree: &[u8], hash: gix_hash::Kind) -> Option<&[u8]> {
     entries.next()?.ok().map(|_| entries.remaining_bytes())
 }
 
+/// The length of the whole entries that both trees start with.
 fn shared_start(old: &[u8], new: &[u8], hash: gix_hash::Kind) -> usize {
     let unequal = old.len() - common_prefix(old, new);
     let mut rest = old;
@@ -144,8 +145,10 @@ fn shared_start(old: &[u8], new: &[u8], hash: gix_hash::Kind) -> usize {
     old.len() - rest.len()
 }
 
-/// Entries can only be told apart from the front, so this steps through both trees
-/// until each has an entry at the same distance from the end, within the equal bytes.
+/// The length of the whole entries that both trees end with.
+///
+/// A tree can be split into entries only from its front. So this steps through both trees until
+/// what is left of them has the same length, and lies within the bytes that they share.
 fn shared_end<'a>(mut old: &'a [u8], mut new: &'a [u8], hash: gix_hash::Kind) -> usize {
     let equal = common_suffix(old, new);
     while equal > 0 && (old.len() != new.len() || old.len() > equal) {

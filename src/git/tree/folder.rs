@@ -46,7 +46,8 @@ impl<'a> Folder<'a> {
         matches!(self, Self::Staged(_))
     }
 
-    /// The id of its tree. The index caches that for each folder in which nothing was staged.
+    /// The id of the folder's tree, if it is known. The index knows it for each folder in which
+    /// nothing was staged.
     pub fn id(&self) -> Option<ObjectId> {
         match self {
             Self::Empty => None,
@@ -58,7 +59,7 @@ impl<'a> Folder<'a> {
         }
     }
 
-    /// The bytes for [`Folder::children`].
+    /// Reads the tree object, for [`Folder::children`]. A folder of the index needs no bytes.
     pub fn load(&self, objects: &Objects, path: &[u8]) -> Result<Bytes> {
         match self {
             Self::Tree(id) => {
@@ -68,7 +69,8 @@ impl<'a> Folder<'a> {
         }
     }
 
-    /// In Git's order. A tree lists the entries in `bytes`, which may be a part of it.
+    /// The folder's entries, in Git's order. For a tree, they are those in `bytes`, which may be
+    /// only a part of it.
     pub fn children<'name>(&self, bytes: &'name [u8]) -> Result<Vec<Child<'name, 'a>>>
     where
         'a: 'name,
@@ -126,7 +128,7 @@ impl<'a> Staged<'a> {
         Ok(children)
     }
 
-    /// The folder that the first entry is in. `path` ends with a slash.
+    /// The subfolder at `path`, which holds the first entry. The path ends with a slash.
     fn subfolder(self, name: &[u8], path: &[u8]) -> Self {
         let length = self.entries.partition_point(|entry| entry.path(self.index).starts_with(path));
         let cached = self.cached.and_then(|tree| {

@@ -1,4 +1,8 @@
-//! The files of a commit or of the index, and the differences between two such snapshots.
+//! Lists the files of a commit or of the index, and what changed between two of them.
+//!
+//! A [`Snapshot`] is either one. `folder` gives a tree object and a run of index entries the same
+//! shape, so that `diff` can descend through any two folders together. `change` then keeps the
+//! entries that are files. Listing a snapshot is comparing it with an empty one.
 
 mod change;
 mod diff;
@@ -11,7 +15,7 @@ pub use self::change::Change;
 pub use self::snapshot::Snapshot;
 use crate::error::{Error, Result};
 
-/// An absent index is an empty one. Like Git, this does not verify the checksum on every read.
+/// A missing index counts as empty. Its checksum is not verified, as Git does not do that either.
 pub(super) fn read_index(path: &Path, hash: gix_hash::Kind) -> Result<gix_index::File> {
     let skips_checksum = true;
     gix_index::File::at_or_default(path, hash, skips_checksum, Default::default()).map_err(

@@ -136,8 +136,8 @@ impl Grammar {
         GRAMMARS.iter().find(|(own, _)| *own == language).map(|(_, grammar)| grammar)
     }
 
-    /// Compiling takes longer than a whole clean commit, so each section waits until a file needs
-    /// it.
+    /// Compiling a query takes longer than checking a whole clean commit, so each section is
+    /// compiled only when a file needs it.
     pub fn query(&self, section: Section) -> Result<&Query, &QueryError> {
         let text_of = |file: &&'static str| {
             let (writes, strings) = file.split_once("; Strings").unwrap_or((file, ""));
