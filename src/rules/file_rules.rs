@@ -9,7 +9,7 @@ use super::traversal::{Checker, Sink, Visitor, traverse, was_in_code_block};
 use super::{FileCheck, RuleSet, code, unreadable};
 use crate::digest::digest_without_spaces;
 use crate::finding::Violation;
-use crate::input::{Chunk, FileKind, Program, Unread, file_name};
+use crate::input::{Chunk, FileKind, Program, Unread, file_name, is_test};
 use crate::settings::CONFIG_NAME;
 
 #[derive(Clone)]
@@ -28,6 +28,8 @@ pub struct ScanKey {
     kind: FileKind,
     selection: usize,
     is_stray_config: bool,
+    /// Any code in the file is a test. The kind does not tell that for a script or a notebook.
+    is_test: bool,
 }
 
 impl RuleSet {
@@ -49,7 +51,8 @@ impl FileRules<'_> {
 
     pub fn key(&self) -> ScanKey {
         let selection = self.selection.number;
-        ScanKey { kind: self.kind, selection, is_stray_config: self.is_stray_config() }
+        let is_test = is_test(self.path);
+        ScanKey { kind: self.kind, selection, is_stray_config: self.is_stray_config(), is_test }
     }
 
     pub fn context(&self) -> FileContext<'_> {

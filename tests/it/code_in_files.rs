@@ -82,3 +82,16 @@ fn each_cell_is_in_its_own_language() {
         assert_eq!(Vec::from_iter(found.iter().map(|(code, ..)| code)), expected, "{code}");
     }
 }
+
+#[test]
+fn history_sees_a_notebook_that_moves_out_of_the_tests() {
+    let repo = Repo::new();
+    for number in 0..8 {
+        let code = format!("d{number}.{FIELD} = p");
+        repo.write(format!("tests/{number}.ipynb"), notebook("python", &[("code", &code)]));
+    }
+    repo.commit();
+    repo.git("mv tests analysis");
+    let moved = repo.commit();
+    assert_eq!(column(&repo.expect("audit --history", &[WRITTEN; 8]), "commit"), [&*moved; 8]);
+}
