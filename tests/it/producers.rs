@@ -281,3 +281,20 @@ fn too_little_memory_for_the_parser_is_exit_2() {
     let run = repo.sh("ulimit -v 300000; RAYON_NUM_THREADS=1 driftgate check a.py");
     assert!(run.status == 2 && run.stderr.contains("out of memory"), "{run:?}");
 }
+
+#[test]
+fn literals_count_wherever_they_stand_and_once_each() {
+    let repo = Repo::new();
+    let rule = "[[retired]]\nid = 'old'\nfield = 'http.method'\nhelp = 'Rename it.'\n";
+    repo.write(CONFIG, format!("{rule}in_code = 'literals'\n"));
+    for (name, code, count) in [
+        ("a.py", "f('@', {r'@': \"@\"})  # '@'\nf('@.x', 'a @')", 3),
+        ("a.ts", "span.set(`@`, d['@'] = 1); // '@'", 2),
+        ("a.go", "package a\nvar k = attribute.Key(`@`) /* \"@\" */", 1),
+        ("b.ts", &format!("{OVERLOADS}span.set('@', 1)"), 1),
+    ] {
+        repo.write(name, code.replace('@', "http.method"));
+        let report = repo.run(&format!("check {name} --format json")).json();
+        assert_eq!(report["summary"]["errors"], count, "{report}");
+    }
+}
