@@ -87,7 +87,8 @@ impl<'a> Scanner<'a> {
         while let Some(&byte) = self.text.get(self.at) {
             match byte {
                 // Stray bytes, and the byte order marks of files joined with `cat`, count as space.
-                b' ' | b'\n' | b'\r' | b'\t' | 0x80.. => self.at += 1,
+                b' ' | b'\r' | b'\t' | 0x80.. => self.at += 1,
+                b'\n' => self.at += 1 + indentation(&self.text[self.at + 1..]),
                 b'/' | b'#' if self.takes_comments => self.skip_comment()?,
                 _ => return Ok(Some(byte)),
             }
@@ -211,6 +212,19 @@ impl<'a> Scanner<'a> {
         self.at += count;
         count > 0
     }
+}
+
+/// How many spaces start the text, counted eight at a time. The last few bytes of it are left out.
+#[inline(always)]
+fn indentation(text: &[u8]) -> usize {
+    let (words, _) = text.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let not_spaces = u64::from_le_bytes(*word) ^ u64::from_le_bytes([b' '; 8]);
+        if not_spaces != 0 {
+            return index * 8 + not_spaces.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8
 }
 
 /// How many bytes come before a quote, a backslash or a line end.
