@@ -7,7 +7,7 @@ use super::encoding::{UTF8_MARK, decode_out_of_step, decode_swapped};
 use super::kind::Program;
 use crate::location::{Span, count_newlines};
 
-/// Some whole records of a log, or all the text of any other file.
+/// Some whole records of a log, documents of YAML or blocks of Markdown, or all the text of any other file.
 #[derive(Clone, Default)]
 pub struct Chunk {
     /// The text, with some of what stands before and after it.

@@ -12,6 +12,8 @@ pub enum Framing {
     Whole,
     /// Text that is read a piece at a time, and in which a record is a paragraph.
     Paragraphs,
+    /// The documents of YAML, or the blocks of Markdown, which are read a few at a time.
+    Sections,
     /// A log: records follow each other, and the file may grow without bound.
     Records,
 }
@@ -73,6 +75,10 @@ impl FileKind {
         Self { compression: None, framing: Framing::Paragraphs, syntax: Syntax::Text, purpose }
     }
 
+    const fn in_sections(self) -> Self {
+        Self { framing: Framing::Sections, ..self }
+    }
+
     const fn in_records(self) -> Self {
         Self { framing: Framing::Records, ..self }
     }
@@ -88,10 +94,10 @@ impl FileKind {
             b"json" | b"jsonc" | b"geojson" | b"har" | b"ipynb" => Self::whole(Syntax::Json),
             b"jsonl" | b"ndjson" => Self::whole(Syntax::Json).in_records(),
             b"toml" => Self::whole(Syntax::Toml),
-            b"yaml" | b"yml" => Self::whole(Syntax::Yaml),
+            b"yaml" | b"yml" => Self::whole(Syntax::Yaml).in_sections(),
             b"log" => Self::text(Purpose::Output).in_records(),
             b"txt" | b"out" | b"golden" | b"snap" | b"json5" => Self::text(Purpose::Output),
-            b"md" | b"markdown" | b"mdx" => Self::whole(Syntax::Markdown),
+            b"md" | b"markdown" | b"mdx" => Self::whole(Syntax::Markdown).in_sections(),
             b"rst" | b"adoc" => Self::text(Purpose::Documentation),
             b"py" | b"pyi" | b"pyw" => code(Program::Plain(Language::Python)),
             b"js" | b"mjs" | b"cjs" | b"jsx" => code(Program::Plain(Language::JavaScript)),

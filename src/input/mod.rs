@@ -10,12 +10,15 @@
 //! 2. `pointer` recognizes a file whose content is kept elsewhere, for the caller to look up.
 //! 3. `decompress` undoes each layer that `first_bytes` finds, with the decoders in `streams`.
 //! 4. `reader` decodes UTF-16 and hands out chunks, which end where `records` says a record ends.
+//!    In YAML they end between `documents`, and in Markdown between `blocks`.
 //!
 //! A step that cannot go on, as when one of the `limits` is passed, gives an [`Unread`].
 
+pub mod blocks;
 mod chunk;
 mod content;
 mod decompress;
+pub mod documents;
 mod embedded;
 mod encoding;
 mod first_bytes;

@@ -10,7 +10,8 @@ use super::content::{Content, Stream};
 use super::decompress::{Decompressed, Meter};
 use super::encoding::UTF8_MARK;
 use super::{
-    Chunk, FileKind, Framing, MAX_SIZE, ReadError, Syntax, Unread, decode, is_utf16, records,
+    Chunk, FileKind, Framing, MAX_SIZE, ReadError, Syntax, Unread, blocks, decode, documents,
+    is_utf16, records,
 };
 
 /// How much of a log one thread takes at a time. This much fits in the cache of a core.
@@ -74,7 +75,7 @@ impl RecordReader {
     pub fn next_chunk(&mut self) -> Result<Chunk, ReadError> {
         let length = match self.kind.framing {
             Framing::Whole => self.read_to_end(),
-            Framing::Records | Framing::Paragraphs => self.read_records(),
+            Framing::Records | Framing::Paragraphs | Framing::Sections => self.read_records(),
         };
         if length.is_err() {
             (self.source, self.pending) = (None, Chunk::default());
@@ -108,16 +109,28 @@ impl RecordReader {
             if self.source.is_none() {
                 return Ok(text.len());
             }
-            let ahead = if self.kind.syntax == Syntax::Text { PARAGRAPH_REACH } else { 0 };
-            let whole = records::start_at_or_before(text, text.len().saturating_sub(ahead));
+            let ahead = if self.holds_text() { PARAGRAPH_REACH } else { 0 };
+            let limit = text.len().saturating_sub(ahead);
+            let starts_file = self.pending.offset() <= UTF8_MARK.len();
+            let whole = match self.kind.syntax {
+                Syntax::Yaml => documents::around(text, limit).start,
+                Syntax::Markdown => blocks::chunk_end(text, limit, starts_file),
+                _ => records::start_at_or_before(text, limit),
+            };
             if whole > 0 {
                 return Ok(whole);
             }
         }
     }
 
+    /// Whether the file may be read as text, which needs more of a chunk's surroundings.
+    fn holds_text(&self) -> bool {
+        matches!(self.kind.syntax, Syntax::Text | Syntax::Yaml | Syntax::Markdown)
+    }
+
     /// Adds up to `wanted` bytes to what is pending, and drops the source at its end.
     fn read_more(&mut self, wanted: usize) -> Result<(), ReadError> {
+        let behind = if self.holds_text() { PARAGRAPH_REACH } else { LOOK_BEHIND };
         let Some(source) = &mut self.source else { return Ok(()) };
         let Chunk { buffer, span, buffer_offset, .. } = std::mem::take(&mut self.pending);
         let room = (MAX_SIZE + 1).saturating_sub(span.len());
@@ -130,7 +143,6 @@ impl RecordReader {
         }
         // Reading one chunk past the limit is enough to show that the record is too large.
         let room = room.min(((largest - span.len() as u64) as usize).saturating_add(CHUNK_SIZE));
-        let behind = if self.kind.syntax == Syntax::Text { PARAGRAPH_REACH } else { LOOK_BEHIND };
         let dropped = span.start.saturating_sub(behind);
         let mut buffer = match dropped {
             0 => Arc::unwrap_or_clone(buffer),
@@ -199,11 +211,17 @@ mod tests {
     }
 
     #[test]
-    fn chunks_of_a_log_hold_whole_records_and_lose_nothing() {
+    fn chunks_hold_whole_records_and_lose_nothing() {
         let long = format!("[\"{}\"]\n", "x".repeat(3 * CHUNK_SIZE));
-        for (record, times) in [("[1]\n", 200_000), ("[\n 1,\n 2\n]\n", 70_000), (&long, 5)] {
+        for (name, record, times) in [
+            ("a.jsonl", "[1]\n", 200_000),
+            ("a.jsonl", "[\n 1,\n 2\n]\n", 70_000),
+            ("a.jsonl", &long, 5),
+            ("a.yaml", "---\na:\n\n- 1\n", 70_000),
+            ("a.md", "```\na\n\nb\n```\n", 70_000),
+        ] {
             let text = record.repeat(times);
-            let chunks = chunks("a.jsonl", &text);
+            let chunks = chunks(name, &text);
             assert!(chunks.len() > 1);
             let mut expected_offset = 0;
             for (offset, chunk) in chunks {

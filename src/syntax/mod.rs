@@ -12,7 +12,6 @@ mod digest;
 pub mod escape;
 pub mod json;
 pub mod markdown;
-pub mod markdown_parts;
 pub mod pointer;
 pub mod text;
 pub mod toml;

@@ -189,3 +189,27 @@ fn the_lines_around_a_finding_count_wherever_the_pieces_of_a_file_meet() {
     repo.write("a.txt", format!("{}\n\n{paragraphs}", "x".repeat(3333))).stage();
     repo.expect("check --staged", &[]);
 }
+
+#[test]
+fn yaml_and_markdown_give_the_same_findings_wherever_their_pieces_meet() {
+    let filler = "some words\n".repeat(400);
+    let stream = format!("---\n{{{{ if .a }}}}\n{FIELD}: 1\n---\nnote: |\n  a\n\n  {FIELD}: 1\n");
+    let stream = stream + &filler.replace("some", "# some");
+    let page =
+        format!("```\n{filler}\n{{'{FIELD}': 1}}\n```\n\n---\n{FIELD}: 1\n---\n\n'{FIELD}': 1\n\n");
+    let linter = Linter::new(Policy::built_in().unwrap());
+    for (name, part, per_part) in [("a.yaml", stream, 1), ("a.md", page, 2)] {
+        let text = |padding: usize| format!("# {}\n\n{}", "x".repeat(padding), part.repeat(200));
+        // A buffer is checked in one piece, and a file in several.
+        let whole = linter.check(name, text(1).as_bytes()).unwrap();
+        let codes = Vec::from_iter(whole.iter().map(|found| found.code.as_str()));
+        assert_eq!(codes.len(), 200 * per_part);
+        let repo = Repo::new();
+        repo.write(name, text(1)).commit();
+        for padding in [1500, 3333] {
+            let findings = repo.write(name, text(padding)).stage().expect("check", &codes);
+            assert!(findings.iter().zip(&whole).all(|(one, other)| one["line"] == other.line));
+            repo.expect("check --staged", &[]);
+        }
+    }
+}

@@ -27,7 +27,7 @@ pub fn traverse(visitor: &impl Visitor, kind: FileKind, chunk: &Chunk) -> Sink {
         // Source code holds no documents, and `rules::code` checks it.
         Syntax::Code(_) => {}
         Syntax::Yaml => yaml::read_stream(&mut file, part),
-        Syntax::Markdown => markdown::read_page(&mut file),
+        Syntax::Markdown => markdown::read_page(&mut file, part),
         syntax if !file.needs_parsing(syntax, part.clone()) => {}
         Syntax::Json => file.document(json::parse(text)),
         Syntax::Toml => file.document(toml::parse(&with_stray_bytes_replaced(text))),

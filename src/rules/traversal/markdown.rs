@@ -9,21 +9,20 @@ use super::text::{Mentions, TextReader, TextStyle};
 use super::{Sink, Visitor, yaml};
 use crate::finding::Violation;
 use crate::input::Syntax;
+use crate::input::blocks::{front_matter, parts_around};
 use crate::location::Span;
 use crate::syntax::markdown::{self, is_in_any};
-use crate::syntax::markdown_parts::parts_around;
 use crate::syntax::with_stray_bytes_replaced;
-use crate::syntax::yaml::front_matter;
 
 /// A longer JSON document is output that was pasted into the page.
 const LONGEST_EXAMPLE: usize = 2 << 10;
 /// A reason table has a token column and at least one more.
 const FEWEST_COLUMNS: usize = 2;
 
-pub(super) fn read_page<V: Visitor>(file: &mut File<V>) {
+pub(super) fn read_page<V: Visitor>(file: &mut File<V>, chunk: Span) {
     let text = file.text;
-    let front_matter = front_matter(text);
-    let body = front_matter.as_ref().map_or(0, |part| part.end)..text.len();
+    let front_matter = (chunk.start == 0).then(|| front_matter(&text[..chunk.end])).flatten();
+    let body = front_matter.as_ref().map_or(chunk.start, |part| part.end)..chunk.end;
     let Prose { found, pasted } = read_prose(file, body.clone());
     let rows = rows_with_words(file, body.clone());
     let places = rows.iter().chain(found.iter().map(|found| &found.span));

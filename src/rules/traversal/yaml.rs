@@ -8,7 +8,7 @@ use super::passages::{Passages, Unit};
 use super::text::{TextReader, TextStyle};
 use super::{Unparsed, Visitor, version_1};
 use crate::finding::Violation;
-use crate::input::Syntax;
+use crate::input::{Syntax, documents};
 use crate::location::Span;
 use crate::syntax::text::{Dialect, Documents};
 use crate::syntax::yaml::{self, Gap};
@@ -45,9 +45,9 @@ fn documents_to_parse<V: Visitor>(file: &File<V>, stream: Span) -> Vec<Span> {
     // A NUL, an escape or a tag can each hide a word from the search.
     let next_disguise =
         |text: &[u8], start| Some(start + memchr::memchr3(0, b'\\', b'!', &text[start..])?);
-    let mut parts = file.pieces_where(stream.clone(), yaml::document_around, next_disguise);
+    let mut parts = file.pieces_where(stream.clone(), documents::around, next_disguise);
     parts.retain(|part| needs_parsing(file, part.clone()));
-    parts.extend(file.pieces_where(stream, yaml::document_around, next_word));
+    parts.extend(file.pieces_where(stream, documents::around, next_word));
     parts.sort_by_key(|part| part.start);
     parts.dedup();
     parts

@@ -16,8 +16,6 @@ mod recovery;
 mod source;
 mod template;
 
-use bstr::ByteSlice;
-
 use self::source::{Mode, Source};
 use super::builder::Builder;
 use super::{Document, Problem, SyntaxError};
@@ -65,44 +63,9 @@ fn parse_whole(source: &Source) -> Result<Document<'static>, SyntaxError> {
     Ok(builder.finish())
 }
 
-/// The YAML between the two lines of `---` that a Markdown page may start with.
-pub fn front_matter(page: &[u8]) -> Option<Span> {
-    let mut lines = page.split_inclusive(|byte| matches!(byte, b'\n' | b'\r'));
-    let start = lines.next().filter(|line| line.trim_ascii_end() == b"---")?.len();
-    // A page may also start with a horizontal rule, and then prose follows.
-    let is_content = |line: &&[u8]| !matches!(line.trim_ascii(), [] | [b'#', ..]);
-    let first = lines.clone().find(is_content)?.trim_ascii();
-    if !first.starts_with(b"{") && outline::colon_after_key(first).is_none() {
-        return None;
-    }
-    let mut end = start;
-    for line in lines {
-        if matches!(line.trim_ascii_end(), b"---" | b"...") {
-            return Some(start..end);
-        }
-        end += line.len();
-    }
-    None
-}
-
-/// The part of a stream that holds the offset and is one document, with its directives.
-/// A line that starts with `---` begins a document whatever surrounds it, so this needs no parse.
-pub fn document_around(text: &[u8], at: usize) -> Span {
-    let is_marker = |newline: &usize| text.get(newline + 4).is_none_or(u8::is_ascii_whitespace);
-    let with_directives = |newline: usize| {
-        let lines = text[..=newline].lines_with_terminator().rev();
-        newline + 1
-            - lines.take_while(|line| line.starts_with(b"%")).map(<[u8]>::len).sum::<usize>()
-    };
-    let later = text[at..].find_iter("\n---").map(|newline| at + newline).filter(is_marker);
-    let end = later.map(with_directives).find(|end| *end > at).unwrap_or(text.len());
-    let earlier = text[..end].rfind_iter("\n---").filter(is_marker);
-    earlier.map(with_directives).find(|start| *start <= at).unwrap_or(0)..end
-}
-
 #[cfg(test)]
 mod tests {
-    use super::{document_around, parse};
+    use super::parse;
     use crate::syntax::{Digester, Document, json};
 
     fn digests(document: &Document) -> Vec<u128> {
@@ -128,19 +91,6 @@ mod tests {
                 digests(&json::parse(json.as_bytes()).unwrap()),
                 "{yaml}"
             );
-        }
-    }
-
-    #[test]
-    fn every_offset_gives_the_same_documents() {
-        let documents =
-            ["a: 1\n----: 2\n", "--- b\n...\n", "%YAML 1.2\n%TAG ! x\n---\r\nc: 1\n", "---"];
-        let (text, mut start) = (documents.concat(), 0);
-        for document in documents {
-            let span = start..start + document.len();
-            span.clone()
-                .for_each(|at| assert_eq!(document_around(text.as_bytes(), at), span, "at {at}"));
-            start = span.end;
         }
     }
 

@@ -127,7 +127,7 @@ impl<'a> Outline<'a> {
 }
 
 /// The offset of the colon, if the line starts with a key.
-pub fn colon_after_key(line: &[u8]) -> Option<usize> {
+fn colon_after_key(line: &[u8]) -> Option<usize> {
     let ends_key = |at: &usize| line.get(at + 1).is_none_or(u8::is_ascii_whitespace);
     match line.first()? {
         b'[' | b'{' => None,

@@ -1,14 +1,58 @@
-//! Divides a Markdown page without parsing it, so that only the parts with a word are parsed.
+//! Where a Markdown page divides into blocks.
+//!
+//! This needs no parse. So a large page is read a chunk at a time, and only the blocks that hold a
+//! word are parsed.
 
 use bstr::ByteSlice;
 
+use super::records;
 use crate::bytes::line_start;
 use crate::location::Span;
+
+/// How many blocks are tried as the start of the next chunk, before more of the page is read.
+const STARTS_TRIED: usize = 4;
+
+/// The YAML between the two lines of `---` that a Markdown page may start with.
+pub fn front_matter(page: &[u8]) -> Option<Span> {
+    let mut lines = page.split_inclusive(|byte| matches!(byte, b'\n' | b'\r'));
+    let start = lines.next().filter(|line| line.trim_ascii_end() == b"---")?.len();
+    // A page may also start with a horizontal rule, and then prose follows.
+    let is_content = |line: &&[u8]| !matches!(line.trim_ascii(), [] | [b'#', ..]);
+    let first = lines.clone().find(is_content)?.trim_ascii();
+    if !(first.starts_with(b"{") || first.ends_with(b":") || first.contains_str(": ")) {
+        return None;
+    }
+    let mut end = start;
+    for line in lines {
+        if matches!(line.trim_ascii_end(), b"---" | b"...") {
+            return Some(start..end);
+        }
+        end += line.len();
+    }
+    None
+}
+
+/// An offset no later than `limit` at which a chunk may end, or 0 if there is none. A block and a
+/// record must both start there. The text must start the page, or at such an offset.
+pub(super) fn chunk_end(text: &[u8], limit: usize, starts_page: bool) -> usize {
+    let body = match front_matter(text) {
+        _ if !starts_page || !text.starts_with(b"---") => 0,
+        Some(front_matter) if front_matter.end < limit => front_matter.end,
+        _ => return 0,
+    };
+    let start_before = |end: &usize| {
+        let place = end.checked_sub(body + 1)?;
+        let start = Fences::new(&text[body..]).block_start_before(place);
+        (start > 0).then_some(body + start)
+    };
+    let mut starts = std::iter::successors(Some(limit), start_before).skip(1).take(STARTS_TRIED);
+    starts.find(|start| records::start_at_or_before(text, *start) == *start).unwrap_or(0)
+}
 
 /// The parts of a page that hold the `places`, which are in order. Each part parses on its own
 /// as it does within the page, so the rest of the page needs no parse.
 pub fn parts_around(text: &[u8], places: impl Iterator<Item = usize>) -> Vec<Span> {
-    let mut fences = Fences { text, at: 0, block_start: 0, open: None, is_unsure: false };
+    let mut fences = Fences::new(text);
     let mut parts: Vec<Span> = Vec::new();
     for place in places {
         if parts.last().is_some_and(|part| place < part.end) {
@@ -44,7 +88,11 @@ struct Fences<'a> {
     is_unsure: bool,
 }
 
-impl Fences<'_> {
+impl<'a> Fences<'a> {
+    fn new(text: &'a [u8]) -> Self {
+        Self { text, at: 0, block_start: 0, open: None, is_unsure: false }
+    }
+
     fn block_start_before(&mut self, place: usize) -> usize {
         let text = self.text;
         while !self.is_unsure && self.at <= place {
