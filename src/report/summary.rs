@@ -1,4 +1,4 @@
-//! The figures that close a report: one line, and for audits the tables and the chart.
+//! The figures that sum a report up: one line, and for audits the tables and the chart.
 
 use std::collections::BTreeMap;
 
@@ -31,6 +31,7 @@ pub(super) fn note(note: &Note) -> String {
     }
 }
 
+/// Such as "Checked 3 changed files: 1 new error, 2 waived."
 pub(super) fn line(outcome: &Outcome) -> String {
     let (checked, kind) = match outcome.mode {
         Mode::Files | Mode::Audit => (count(outcome.files, "file"), ""),
@@ -49,7 +50,7 @@ pub(super) fn line(outcome: &Outcome) -> String {
         parts.push(format!("no {kind}findings"));
     }
     match outcome.mode {
-        Mode::Change(_) => {
+        Mode::Change(_) if outcome.existing > 0 => {
             parts.push(format!("{} left as history", count(outcome.existing, "existing finding")))
         }
         Mode::History { .. } => {
@@ -58,19 +59,23 @@ pub(super) fn line(outcome: &Outcome) -> String {
                 all_findings(outcome).filter(|finding| !finding.is_live()).count()
             ));
         }
-        Mode::Files | Mode::Audit => {}
+        Mode::Change(_) | Mode::Files | Mode::Audit => {}
+    }
+    if let waived @ 1.. = outcome.count_waived() {
+        parts.push(format!("{waived} waived"));
     }
     let skipped = match outcome.skipped {
         0 => String::new(),
         number => format!(" and skipped {number}"),
     };
-    format!("Checked {checked}{skipped}: {}, {} waived.", parts.join(", "), outcome.count_waived())
+    format!("Checked {checked}{skipped}: {}.", parts.join(", "))
 }
 
 pub(super) struct Table {
+    /// The heading of the first column.
     pub subject: &'static str,
     pub columns: &'static [&'static str],
-    /// Names are safe for a terminal.
+    /// Each name, already escaped for a terminal, with its counts.
     pub rows: Vec<(String, [usize; 5])>,
 }
 
@@ -78,7 +83,7 @@ fn all_findings(outcome: &Outcome) -> impl Iterator<Item = &Judged> {
     outcome.findings.iter().chain(&outcome.waived)
 }
 
-/// By code and by folder. Only an audit that found something has them.
+/// Counts the findings by code and by folder. Only an audit that found something has tables.
 pub(super) fn tables(outcome: &Outcome) -> Vec<Table> {
     const COLUMNS: [&str; 5] = ["Live", "Accepted", "Frozen", "Allowed", "Gone"];
     let columns = match outcome.mode {
@@ -103,7 +108,7 @@ pub(super) fn tables(outcome: &Outcome) -> Vec<Table> {
     ]
 }
 
-/// The largest first.
+/// One row for each group, with a count for each column. The most live findings come first.
 fn tally<'a>(
     outcome: &'a Outcome,
     group_of: impl Fn(&'a Judged) -> &'a [u8],
