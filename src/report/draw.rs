@@ -19,7 +19,7 @@ use crate::location::{Citation, Location};
 
 const MESSAGE_INDENT: usize = "  x ".len();
 
-/// How the stream that is written to can show things.
+/// Whether the output has colour, and how wide it may be.
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
     pub has_color: bool,
@@ -37,8 +37,8 @@ impl Style {
         }
     }
 
-    /// A terminal would break a long line within a word. In a log it stays whole, to be searched
-    /// for.
+    /// Wraps a line for a terminal, which would otherwise break it within a word. In a log the line
+    /// stays whole, so that a search finds it.
     pub(super) fn fit(self, line: &str, indent: usize) -> String {
         let line = escape::terminal(line);
         if self.is_terminal { wrap(&line, self.width - indent) } else { line.into_owned() }
@@ -122,8 +122,8 @@ pub fn write_error(out: &mut dyn Write, error: &Error, style: Style) -> io::Resu
     )
 }
 
-/// A code span stays on one line, so that it can be copied. No line starts with `::`, which a CI
-/// runner would obey.
+/// Wraps text at spaces. What is in backticks stays on one line, so that it can be copied. No line
+/// starts with `::`, which a CI runner would take for a command.
 pub fn wrap(help: &str, width: usize) -> String {
     const KEPT_SPACE: &str = "\u{a0}";
     let options = textwrap::Options::new(width).break_words(false);
@@ -140,6 +140,7 @@ pub fn wrap(help: &str, width: usize) -> String {
     Vec::from_iter(help.trim().lines().map(fill)).join("\n").replace("\n::", " ::")
 }
 
+/// One finding, note or error, in the shape that miette draws.
 #[derive(Debug)]
 struct Panel {
     code: Option<String>,
@@ -151,7 +152,7 @@ struct Panel {
 }
 
 impl Panel {
-    /// `message` is safe to print.
+    /// The caller has already escaped `message`.
     fn plain(severity: Severity, message: &str, window: Option<Window>) -> Self {
         Self {
             code: None,
@@ -198,6 +199,7 @@ impl Diagnostic for Panel {
     }
 }
 
+/// The part of one line that is shown, with the label that points into it.
 #[derive(Debug)]
 struct Window {
     path: String,
@@ -214,7 +216,8 @@ impl Window {
 
     fn new(path: &[u8], location: &Location, label: &str) -> Option<Self> {
         let excerpt = location.excerpt.as_ref()?;
-        // Escaping each start of the line, not each part, catches a `##[` that straddles the mark.
+        // The line is escaped from its start each time. Escaping the marked part by itself would
+        // miss a `##[` that begins before the mark and ends inside it.
         let shown =
             |end: usize| escape::terminal(&excerpt.text[..end].replace('\t', " ")).into_owned();
         let marked = shown(excerpt.marked().start).len()..shown(excerpt.marked().end).len();

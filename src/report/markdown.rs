@@ -1,4 +1,4 @@
-//! For a job summary or a migration ticket.
+//! A report in Markdown, for the summary of a CI job or for a ticket.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -62,7 +62,7 @@ fn write_findings(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     Ok(())
 }
 
-/// A rule's help keeps its code spans, and the rest of it is inert.
+/// Escapes a rule's help, so that only what is in backticks is formatted.
 fn prose(help: &str) -> String {
     let mut text = String::new();
     for (index, part) in help.split('`').enumerate() {

@@ -1,5 +1,11 @@
-//! Writes an outcome in each format. Text from checked files passes through [`crate::escape`] on
-//! its way.
+//! Turns the outcome of a run into a report.
+//!
+//! Each format has a file of its name, and [`write`] picks one. `summary` works out the closing
+//! line, the tables and the chart, which several formats share. `draw` shows a finding or an error
+//! with an excerpt of its file.
+//!
+//! A checked file may hold anything, so its text and its path pass through [`crate::escape`]. They
+//! then cannot act as commands to a terminal or a CI runner.
 
 mod draw;
 mod github;
@@ -28,7 +34,7 @@ use crate::finding::Severity;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
-    /// Source excerpts with labels and help
+    /// Each finding with its line of the file, and what to do
     Human,
     /// One line for each finding
     Short,
@@ -40,11 +46,11 @@ pub enum Format {
     Github,
     /// A GitLab Code Quality report
     Gitlab,
-    /// For a job summary or a ticket
+    /// Markdown, for a job summary or a ticket
     Markdown,
 }
 
-/// Whether the formats for people have their summary.
+/// Whether a report for people includes its notes and its summary.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
     Full,
@@ -69,7 +75,7 @@ pub fn write(
     }
 }
 
-/// The notes that the format has no room for, which go to standard error.
+/// Formats for programs do not show notes to a reader, so this writes them to standard error.
 pub fn write_notes(out: &mut dyn Write, outcome: &Outcome, format: Format) -> io::Result<()> {
     if !matches!(format, Format::Human | Format::Markdown) {
         for note in &outcome.notes {
@@ -94,7 +100,8 @@ impl<I: Iterator<Item: Serialize>> Serialize for Streamed<I> {
     }
 }
 
-/// Each is distinct within a report, and survives reformatting: no line number goes into it.
+/// Pairs each finding with a fingerprint that is distinct within the report. No line number goes
+/// into it, so it survives reformatting.
 fn with_fingerprints(findings: &[Judged]) -> impl Iterator<Item = (&Judged, String)> {
     let mut seen: HashMap<_, u32> = HashMap::with_capacity(findings.len());
     findings.iter().map(move |finding| {
@@ -107,13 +114,13 @@ fn with_fingerprints(findings: &[Judged]) -> impl Iterator<Item = (&Judged, Stri
     })
 }
 
-/// For formats with room for only some: what fails the run comes first.
+/// Picks at most `limit` findings, and puts those that fail the run first.
 fn most_pressing(findings: &[Judged], limit: usize) -> Vec<&Judged> {
     let others = findings.iter().filter(|finding| !finding.fails());
     findings.iter().filter(|finding| finding.fails()).chain(others).take(limit).collect()
 }
 
-/// Picks a host's word for an error, a warning, or a finding that history left behind.
+/// Picks a format's own word for an error, a warning, or a finding of history that is gone now.
 fn level<T>(finding: &Judged, [error, warning, gone]: [T; 3]) -> T {
     match finding.severity() {
         _ if !finding.is_live() => gone,
@@ -122,7 +129,7 @@ fn level<T>(finding: &Judged, [error, warning, gone]: [T; 3]) -> T {
     }
 }
 
-/// The message, and for history the commit.
+/// The finding's message. In a report on history, it also names the commit that added it.
 fn headline(finding: &Judged) -> std::borrow::Cow<'_, str> {
     let message = finding.full_message();
     let Some(introduction) = finding.introduction() else { return message };
