@@ -34,8 +34,10 @@ impl Severity {
 pub enum AcceptedBy {
     /// Both `init` and `accept` do, because old findings of this code are history.
     Init,
+    /// Only `accept` does, because such a finding is more likely a mistake to fix.
     #[default]
     Accept,
+    /// No command does.
     Nothing,
 }
 
@@ -55,6 +57,7 @@ pub struct Code {
     pub accepted_by: AcceptedBy,
     /// One line on when it fires.
     pub summary: String,
+    /// Exactly when it fires, for `explain` and for SARIF.
     pub detail: String,
     /// The words under the marked text.
     pub label: String,
@@ -71,7 +74,13 @@ impl Code {
         self.name == name || self.rule() == name
     }
 
+    /// The part of the name before the slash.
     pub fn rule(&self) -> &str {
         self.name.split('/').next().unwrap_or_default()
+    }
+
+    /// The part of the name after the slash.
+    pub fn check(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
     }
 }

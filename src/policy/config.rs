@@ -23,16 +23,16 @@ pub struct Config {
     /// Patterns of files and folders to leave unchecked.
     #[schemars(with = "Option<Vec<String>>")]
     pub exclude: Vec<Text>,
-    /// Patterns of more files to check. A file of no known kind is read as text.
+    /// Patterns of files to check although they are of a kind that is skipped.
     #[schemars(with = "Option<Vec<String>>")]
     pub include: Vec<Text>,
-    /// Patterns of rule files.
+    /// Patterns of TOML files that hold more rules.
     #[schemars(with = "Option<Vec<String>>")]
     pub rules: Vec<Text>,
     /// Severities, by code or by rule id.
     #[schemars(with = "Option<BTreeMap<String, Severity>>")]
     pub severity: BTreeMap<Text, Severity>,
-    /// Findings to waive.
+    /// Findings to let through, by path and code.
     #[schemars(with = "Option<Vec<Allow>>")]
     pub allow: Vec<Allow>,
     /// Files that may not change, and whose findings are waived. `driftgate freeze` writes these.

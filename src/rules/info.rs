@@ -97,7 +97,7 @@ impl RuleInfo {
             (None, Some(paths)) => list(&paths.written, usize::MAX),
             (None, None) => "every file".to_owned(),
         };
-        let code = if self.in_code { "source code too" } else { "but not in source code" };
+        let code = if self.in_code { "including source code" } else { "but not in source code" };
         let mut text = format!(", in {files}, {code}. ");
         match &self.origin {
             Some(origin) => text += &format!("Defined at {}", origin.place()),

@@ -11,6 +11,7 @@ mod code_in_files;
 mod compression;
 mod configuration;
 mod documentation;
+mod examples;
 mod fixtures;
 mod formats;
 mod freezing;

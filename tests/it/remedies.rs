@@ -113,7 +113,7 @@ fn remedies() -> Vec<Remedy> {
     let (slept, stripped) =
         (put("a.json", r#"{"reason": "RELAY_SLEPT"}"#), put("old.json", &fresh(0)));
     let doctored = put("a.json", &edited().to_string());
-    let use_listed_token = r#"token=$(driftgate explain relay | head -1 | cut -d' ' -f1)
+    let use_listed_token = r#"token=$(driftgate explain relay | grep ^RELAY_ | head -1 | cut -d' ' -f1)
         echo "{\"reason\": \"$token\"}" > a.json"#;
     let bare_baton = put("a.json", r#"{"schema": "fak.relay.baton.v1"}"#);
     let whole_baton = r#"{"schema": "fak.relay.baton.v1", "tombstone": {"reason": "RELAY_ARMED"}}"#;
@@ -129,7 +129,7 @@ fn remedies() -> Vec<Remedy> {
         ),
         accept(WRITTEN, &put("a.py", &format!("d.{FIELD} = 1"))),
         edit(STRIPPED, &stripped, "beside it", "cp old.json new.json && git checkout old.json"),
-        staged(STRIPPED, &stripped, "delete that first", "mv old.json new.json", "old.json"),
+        staged(STRIPPED, &stripped, "delete the old one first", "mv old.json new.json", "old.json"),
         edit(MISMATCH, &doctored, "Restore the envelope", &put("a.json", &untouched().to_string())),
         accept(MISMATCH, &doctored),
         edit(UNKNOWN, &slept, "`driftgate explain relay` lists", use_listed_token),
@@ -192,7 +192,7 @@ fn remedies() -> Vec<Remedy> {
         staged(
             LOOSENED,
             &format!("{}; {exclude}", put("a.json", &old(1))),
-            "land it first",
+            "add it first",
             ":",
             CONFIG,
         ),

@@ -152,7 +152,7 @@ fn tokens_are_explained_and_completed() {
         let position = json!({"position": {"line": line, "character": 8}});
         editor.ask(&format!("textDocument/{method}"), position)["result"].clone()
     };
-    assert!(ask("hover", 0)["contents"]["value"].as_str().unwrap().contains("soft threshold"));
+    assert!(ask("hover", 0)["contents"]["value"].as_str().unwrap().contains("near its limit"));
     let labels = [0, 1, 2].map(|line| column(ask("completion", line).as_array().unwrap(), "label"));
     assert_eq!((labels[0].len(), &labels[1][..], labels[2].len()), (8, &[json!("open")][..], 0));
     editor.quit();

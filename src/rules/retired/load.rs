@@ -55,7 +55,7 @@ impl Retired {
 
         let subject = Wording::subject(&Vec::from_iter(fields.keys()), schema_path);
         let help = wording.rule_help(schema_path).ok_or_else(|| {
-            let remedy = "Add one that says what a producer should do instead.";
+            let remedy = "Add one that says what to write instead.";
             file.origin(&settings.id).error("this rule has no `help`", remedy)
         })?;
         let is_evidence =

@@ -106,7 +106,9 @@ impl Rule for Retired {
     fn remarks(&self) -> Vec<String> {
         let schema =
             self.schema.iter().flat_map(|schema| from_schema::remarks(schema, &self.fields));
-        let counting = self.is_hand_edited.then(|| "Its findings are counted.".to_owned());
+        let counting = self
+            .is_hand_edited
+            .then(|| "Its findings are counted, so only one more is new.".to_owned());
         schema.chain(counting).collect()
     }
 

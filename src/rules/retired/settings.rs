@@ -25,7 +25,7 @@ pub struct RetiredSettings {
     /// objects that fit its schema. With `FILE#/pointer`, each document is taken for that schema.
     #[schemars(with = "Option<String>")]
     pub source: Option<Text>,
-    /// What a producer should do instead. With `source`, the default is the property's description.
+    /// What to write instead. With `source`, the default is the property's description.
     #[schemars(with = "Option<String>")]
     pub help: Option<Text>,
     /// What a finding says. The default is that the field is retired.

@@ -94,7 +94,7 @@ impl Rule for Vocabulary {
             None if self.keys.is_empty() => "its slots".to_owned(),
             None => format!("the strings under {}", list(&self.keys, usize::MAX)),
         };
-        format!("Holds {what} to a set of {}", self.tokens.len())
+        format!("Limits {what} to a list of {}", self.tokens.len())
     }
 
     fn remarks(&self) -> Vec<String> {
@@ -179,7 +179,7 @@ impl Vocabulary {
         let sense =
             self.categories.get(category).map(|sense| format!(" {sense}")).unwrap_or_default();
         sentences.extend((!category.is_empty()).then(|| format!("Category: {category}.{sense}")));
-        sentences.extend((!summary.is_empty()).then(|| format!("Fires when: {summary}")));
+        sentences.extend((!summary.is_empty()).then(|| format!("Meaning: {summary}")));
         sentences.extend((!fix.is_empty()).then(|| format!("Next step: {fix}")));
         sentences
     }

@@ -108,7 +108,7 @@ pub type TokenSettings = TextOr<RowSettings>;
 pub struct RowSettings {
     pub token: String,
     pub category: String,
-    /// One line on when the token fires.
+    /// One line on what the token means.
     pub summary: String,
     /// The next step.
     pub fix: String,
@@ -118,7 +118,7 @@ pub struct RowSettings {
 #[serde(deny_unknown_fields)]
 pub struct Meaning {
     pub category: String,
-    /// One line on when the token fires.
+    /// One line on what the token means.
     pub summary: String,
     /// The next step.
     pub fix: String,

@@ -80,7 +80,7 @@ impl Rule for Loader {
     }
 
     fn summary(&self) -> String {
-        "Holds the `[reasons]` table to what its loader reads".to_owned()
+        "Checks that the `[reasons]` table will load as it is written".to_owned()
     }
 
     fn check_file(&self, chunk: &Chunk) -> Option<Violation> {
