@@ -18,7 +18,7 @@ pub(super) struct Args {
     /// Files and folders whose findings to accept
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
-    /// Accept nothing, and drop the lines that match nothing
+    /// Accept nothing, and drop the baseline's lines whose findings are gone
     #[arg(long, conflicts_with = "paths")]
     prune: bool,
 }
@@ -35,7 +35,7 @@ fn accept(workspace: &Workspace, paths: &[PathBuf]) -> Result<()> {
     for path in paths {
         if !workspace.disk.target(path)?.is_inside {
             let cause = format!("`{}` is outside the repository", path.display());
-            return Err(Error::usage(cause, "Only its own findings can be accepted."));
+            return Err(Error::usage(cause, "Name only files that are inside it."));
         }
     }
     let findings = workspace.check_paths(paths, None)?.findings;
@@ -55,11 +55,14 @@ fn accept(workspace: &Workspace, paths: &[PathBuf]) -> Result<()> {
             let number = count(accepted.len(), "finding");
             writeln!(
                 out,
-                "Accepted {number}. Commit {BASELINE_NAME} before any of them that is new."
+                "Accepted {number}. Commit {BASELINE_NAME} first, and any new data in a later change."
             )?;
         }
         if !left.is_empty() {
-            writeln!(out, "\nA broken pin, or a file that was not read, cannot be accepted:")?;
+            writeln!(
+                out,
+                "\nThese cannot be accepted, as a frozen file changed or a file was not read:"
+            )?;
         }
         list(out, &left)
     })
@@ -70,8 +73,7 @@ fn prune(workspace: &Workspace) -> Result<()> {
     if let Some(checkout) = disk.checkout()?
         && checkout.omits_any(|path| path.ends_with(b"/") || policy.scope.contains(path))?
     {
-        let cause =
-            "nothing was pruned, as this sparse checkout leaves out files that lines may match";
+        let cause = "nothing was pruned, as this sparse checkout leaves out files that may hold accepted records";
         return Err(Error::usage(cause, "Run `git sparse-checkout disable` first."));
     }
     let unused = workspace.prunable_lines()?.map_err(|unreadable| {
@@ -93,7 +95,7 @@ pub(super) fn save_baseline(disk: &Disk, text: &str) -> Result<()> {
     disk.save_settings(&disk.root.join(BASELINE_NAME), text.as_bytes())
 }
 
-/// As many as fit a screen.
+/// Lists as many findings as fit a screen, and counts the rest.
 pub(super) fn list(out: &mut dyn Write, findings: &[&Judged]) -> io::Result<()> {
     findings
         .iter()

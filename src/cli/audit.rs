@@ -25,7 +25,7 @@ pub(super) struct Args {
     /// Report only on these files and folders
     #[arg(value_name = "PATH", last = true)]
     paths: Vec<PathBuf>,
-    /// Report each finding with the commit that brought it in, and whether it is still live
+    /// Chart findings by month, and show which commit added each and whether it is still there
     #[arg(long)]
     history: bool,
     #[command(flatten)]

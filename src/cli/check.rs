@@ -17,16 +17,16 @@ pub(super) struct Args {
     #[arg(value_name = "PATH", default_value = ".", conflicts_with_all = ["change", "head"])]
     #[arg(default_value_if("stdin_filename", ArgPredicate::IsPresent, "-"))]
     paths: Vec<PathBuf>,
-    /// The file that standard input stands for, which decides its kind and its waivers
+    /// Check standard input as if it were the file at this path
     #[arg(long, value_name = "PATH", conflicts_with_all = ["change", "head"])]
     stdin_filename: Option<PathBuf>,
-    /// Report what the index brings in
+    /// Report only what the staged changes add, as the commit hook does
     #[arg(long, group = "change")]
     staged: bool,
-    /// Report what the head brings in since its merge base with REV
+    /// Report only what this branch has added since it left REV, such as main
     #[arg(long, group = "change", value_name = "REV")]
     base: Option<String>,
-    /// The head for --base [default: HEAD]
+    /// With --base, the branch or commit to check [default: HEAD]
     #[arg(long, requires = "base", conflicts_with_all = ["staged", "ci"], value_name = "REV")]
     head: Option<String>,
     /// Like --base, with the base taken from GitHub Actions or GitLab CI

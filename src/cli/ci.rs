@@ -180,7 +180,7 @@ fn push(
         (_, Some(forks)) => forks?,
         (Some(Err(error)), None) => return Err(error),
         (None, None) => {
-            return Err(no_base("no earlier commit is given, and no default branch to fork from"));
+            return Err(no_base("the event names neither an earlier commit nor a default branch"));
         }
     };
     let base_tip = default.and_then(|default| repo.ref_target(&on_origin(default)));

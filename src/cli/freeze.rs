@@ -23,7 +23,7 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Files, or folders for every file in scope below them
+    /// The files to pin. A folder stands for each file in it that would be checked
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     /// Why they are kept as they are
@@ -113,13 +113,13 @@ fn files_to_pin(disk: &Disk, policy: &Policy, given: &[PathBuf]) -> Result<Vec<B
                 Ok(BString::from(path))
             })?;
             if files.is_empty() {
-                return refuse("holds no file in scope", "Name the files themselves.");
+                return refuse("holds no file that would be checked", "Name the files themselves.");
             }
             paths.extend(files);
         } else if target.location.is_symlink() && annex_link_at(&target.location).is_none() {
             return refuse("is a symbolic link", "Freeze the file that it points to.");
         } else if policy.scope.is_settings(&target.path) {
-            return refuse("is configuration, not an artifact", "Leave it out.");
+            return refuse("is part of driftgate's settings", "Leave it out.");
         } else {
             paths.push(target.path);
         }

@@ -23,7 +23,7 @@ pub(super) struct Args {
 #[derive(clap::Subcommand)]
 #[expect(clippy::enum_variant_names, reason = "these are Git's names")]
 enum HookCommand {
-    /// Check a commit or a merge, or what pre-commit or prek asks for
+    /// Check a commit or a merge; also serves the hook managers pre-commit and prek
     PreCommit,
     /// Check what a push would send; reads the refs from standard input
     PrePush {

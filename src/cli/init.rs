@@ -14,23 +14,26 @@ use crate::policy::{BASELINE_NAME, Baseline};
 use crate::report::count;
 use crate::settings::CONFIG_NAME;
 
-const TEMPLATE: &str = r#"# The settings of driftgate. `driftgate rules` lists the codes.
+const TEMPLATE: &str = r#"# The settings of driftgate. `driftgate explain KEY` describes any key.
 
 # Files to leave unchecked.
 # exclude = ["vendor/**"]
 
+# Make a code an error or a warning, or turn it off. `driftgate rules` lists the codes.
 # [severity]
 # "dos/advisory" = "error"
 
+# Let some files break one rule on purpose.
 # [[allow]]
 # path = "tests/rejects/*.json"
 # code = "protocol-action-packet/emitted"
 # reason = "Inputs of the rejection tests."
 
+# Keep a field of your own out of new data.
 # [[retired]]
 # id = "user-id"
 # field = "legacy_user_id"
-# help = "Emit account_id."
+# help = "Write account_id instead."
 "#;
 
 pub(super) fn run(global: &Global) -> Result<()> {
@@ -71,7 +74,8 @@ pub(super) fn run(global: &Global) -> Result<()> {
         }
         writeln!(
             out,
-            "Commit driftgate's files, then run `driftgate install` or use your hook manager."
+            "Next, commit your settings, {BASELINE_NAME} and .gitattributes.\n\
+             Then run `driftgate install`, or add driftgate to your hook manager."
         )
     })
 }
@@ -92,5 +96,10 @@ fn merge_baseline_by_union(disk: &Disk) -> Result<()> {
     let separator = if text.is_empty() || text.ends_with(b"\n") { "" } else { line_end };
     text.extend(format!("{separator}/{BASELINE_NAME} merge=union{line_end}").bytes());
     disk.save_settings(&location, &text)?;
-    print(|out| writeln!(out, "Added {BASELINE_NAME} to .gitattributes, so that its lines merge."))
+    print(|out| {
+        writeln!(
+            out,
+            "Added {BASELINE_NAME} to .gitattributes, so that it merges without conflicts."
+        )
+    })
 }

@@ -48,12 +48,13 @@ pub enum Status {
     CouldNotCheck = 2,
 }
 
-/// Stops retired fields and unknown tokens in new output, and leaves history alone.
+/// Keeps retired fields and unlisted values out of new data in Git, and leaves old data alone.
 #[derive(Parser)]
 #[command(
     version,
     args_override_self = true,
-    after_help = "Exit status: 0 passed, 1 a finding fails the run, 2 could not check."
+    after_help = "To start, write a rule in driftgate.toml, then run `driftgate init` and `driftgate install`.\n\
+                  Exit status: 0 if it passed, 1 if a finding failed it, 2 if it could not check."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -78,34 +79,35 @@ struct Global {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Check files on disk, or only what a change brings in
+    /// Check files on disk, or only what a commit or a branch adds
     Check(check::Args),
-    /// Report every finding in a commit, or in history
+    /// Report every finding in a commit, old ones too, or trace them through history
     Audit(audit::Args),
     /// Run as a Git hook
     Hook(hook::Args),
-    /// Accept the committed records that carry a retired field, and write a driftgate.toml
+    /// Start using driftgate: accept the retired fields that are already committed
     Init,
-    /// Add the findings on disk to the baseline
+    /// Accept findings as history, by adding them to driftgate.baseline
     Accept(accept::Args),
-    /// Make files immutable, and waive their findings
+    /// Pin files: forbid any edit to them, and stop reporting their findings
     Freeze(freeze::Args),
-    /// Install the Git hooks, where there is no hook manager
+    /// Install Git hooks that check each commit
     Install(install::Args),
     /// Remove the Git hooks that `install` wrote
     Uninstall(uninstall::Args),
     /// Describe a code, a rule, a field, a token or a setting
     Explain {
+        /// Such as relay/unknown-token, relay, RELAY_ROTATED or exclude
         #[arg(value_name = "NAME")]
         name: String,
     },
-    /// List the active rules, with their scopes, sources and codes
+    /// List the rules, the files that they check, and their codes
     Rules,
-    /// Speak the Language Server Protocol on standard input and output
+    /// Run as a language server, to show findings in an editor
     Server(server::Args),
     /// Print the JSON Schema of driftgate.toml
     Schema,
-    /// Print a completion script
+    /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },
 }
 

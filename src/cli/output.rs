@@ -45,7 +45,7 @@ pub(super) struct Reporting {
     /// Do not report these codes or rules
     #[arg(long, global = true, value_name = "CODE", value_delimiter = ',')]
     ignore: Vec<String>,
-    /// Print findings only
+    /// Print only the findings, with no summary
     #[arg(long, short, global = true)]
     quiet: bool,
     /// List each file that is checked or skipped, and why, on standard error

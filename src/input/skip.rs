@@ -97,12 +97,12 @@ impl fmt::Display for Skip {
             Self::Archive => "an archive",
             Self::Database => "a database or a model",
             Self::Compiled => "compiled code",
-            Self::OtherLanguage => "source code in a language that has no grammar here",
+            Self::OtherLanguage => "source code in a language that driftgate does not parse",
             Self::Patch => "a patch",
             Self::Test => "a test",
             Self::Excluded => "excluded",
-            Self::Binary => "binary, and of no known kind",
-            Self::PointerOrEncrypted => "a pointer or encrypted, and of no known kind",
+            Self::Binary => "binary, and its name does not say what it holds",
+            Self::PointerOrEncrypted => "a Git LFS or git-annex pointer, or encrypted, and its name does not say what it holds",
         })
     }
 }

@@ -86,7 +86,7 @@ impl Unread {
 /// Adds the way out that every unreadable file has to the remedy for one.
 pub fn or_exclude(remedy: &str) -> Help {
     let exclude =
-        "To leave the file unchecked, list it under `exclude` in driftgate.toml, and land that";
+        "To leave the file unchecked, list it under `exclude` in driftgate.toml, and do that";
     Help { remedy: remedy.to_owned(), do_first: Some(exclude.to_owned()) }
 }
 

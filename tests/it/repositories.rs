@@ -103,7 +103,7 @@ fn a_shallow_clone_is_told_what_to_fetch() {
     let shallow = origin.clone_to("shallow", "--depth=1 --no-single-branch");
     shallow.refuses("check --base origin/old", "git fetch --unshallow");
     shallow.expect("audit --history", &[EMITTED; 3]);
-    assert!(shallow.run("audit --history").stdout.contains("its history is cut"));
+    assert!(shallow.run("audit --history").stdout.contains("it lacks some history"));
 }
 
 #[test]

@@ -37,7 +37,7 @@ pub fn history(
     outcome.skipped = skipped;
     if commits.iter().any(|commit| graph.is_cut_at(*commit)) {
         outcome.notes.push(Note::new(
-            "this clone is shallow, so its history is cut: older findings are dated to its first commit, \
+            "this clone is shallow, so it lacks some history: older findings are dated to its first commit, \
              or missed if they are gone. `git fetch --unshallow` gets the rest",
         ));
     }

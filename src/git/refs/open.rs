@@ -100,7 +100,7 @@ fn untrusted(error: &git2::Error) -> Error {
     let folder = shell::quote(quoted.map_or("PATH", |(folder, _)| folder));
     Error::repository(
         format!("Git does not trust this repository's owner: {}", error.message()),
-        format!("If you do, run: git config --global --add safe.directory {folder}"),
+        format!("If you trust them, run: git config --global --add safe.directory {folder}"),
     )
 }
 
