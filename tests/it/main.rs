@@ -16,6 +16,7 @@ mod fixtures;
 mod formats;
 mod freezing;
 mod generate;
+mod guide;
 mod history;
 mod hooks;
 mod human;
