@@ -8,6 +8,11 @@ fn read(path: &str) -> String {
     fs::read_to_string(project(path)).unwrap().replace("\r\n", "\n")
 }
 
+fn code_blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    let blocks = page.split("```").skip(1).step_by(2);
+    blocks.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+}
+
 #[test]
 fn the_schema_is_current() {
     let (path, text) = ("docs/driftgate.schema.json", Repo::new().run("schema").stdout);
@@ -27,8 +32,9 @@ fn explain_says_what_the_reference_says() {
     let reference = read("docs/findings.md");
     for code in repo.codes() {
         let section = reference.split(&format!("### `{code}`")).nth(1).unwrap();
-        let mut paragraphs = section.split("\n\n").skip(1).take(2);
-        assert!(paragraphs.all(|paragraph| explain(&code).contains(paragraph.trim())), "{code}");
+        let explained = explain(&code);
+        let mut paragraphs = section.split("\n\n").skip(1).take(3);
+        assert!(paragraphs.all(|text| explained.contains(&text.replace("**", ""))), "{code}");
     }
     let rows: Vec<_> = reference.lines().filter(|line| line.starts_with("| `RELAY_")).collect();
     assert_eq!(rows.len(), 8);
@@ -40,21 +46,20 @@ fn explain_says_what_the_reference_says() {
 }
 
 #[test]
-fn the_readme_shows_real_findings() {
+fn the_readme_shows_a_real_finding_and_its_rule() {
     let repo = Repo::new().with("PROJECT", project("").to_str().unwrap());
-    let run = repo.sh("cd \"$PROJECT\" && driftgate check fixtures/demo");
     let readme = read("README.md");
-    let shown: Vec<_> =
-        readme.split("```text\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-    assert_eq!((run.status, shown.len()), (1, 2));
-    assert!(shown.iter().all(|finding| run.stdout.contains(finding)), "{}", run.stdout);
+    let command = readme.lines().find_map(|line| line.strip_prefix("cargo run --locked -- "));
+    let run = repo.sh(&format!("cd \"$PROJECT\" && driftgate {}", command.unwrap()));
+    assert_eq!(run.status, 1);
+    assert!(run.stdout.starts_with(code_blocks(&readme, "text")[0]), "{}", run.stdout);
+    assert_eq!(code_blocks(&readme, "toml"), [read("fixtures/shop/rule.toml")]);
 }
 
 #[test]
 fn each_toml_example_is_a_valid_configuration() {
-    let pages = ["README.md", "docs/configuration.md", "docs/adopting.md"].map(read).concat();
-    let examples: Vec<_> =
-        pages.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    let pages = ["docs/configuration.md", "docs/baseline.md"].map(read).concat();
+    let examples = code_blocks(&pages, "toml");
     assert!(examples.len() >= 3);
     let repo = Repo::new();
     repo.write("policy/empty.toml", "");
