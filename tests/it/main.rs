@@ -22,6 +22,7 @@ mod hooks;
 mod human;
 mod input;
 mod install;
+mod links;
 mod novelty;
 mod options;
 mod own_rules;
