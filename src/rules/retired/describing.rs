@@ -37,7 +37,8 @@ impl DescribingMaps {
                 .value_marker
                 .as_ref()
                 .is_some_and(|marker| value.has_member(&marker.key, &marker.value)),
-            Kind::Alias => true,
+            // An alias may stand for a description. A template's `{{ … }}` is a value.
+            Kind::Alias => value.written_text().is_none(),
             Kind::Array => key == DEPENDENCIES,
             Kind::Boolean if key != NOT_OF_SCHEMAS => *self
                 .is_in_schema
