@@ -6,6 +6,7 @@ import hashlib
 import json
 import random
 import subprocess
+import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ WORDS = (
     "agent budget cursor deliver evidence goal handoff import ledger monitor notify operator "
     "pause quota related review schedule spend state todo turn validate verify window write"
 ).split()
+
+SIGNED = tomllib.loads((Path(__file__).parents[1] / "rules/signature.toml").read_text())["signature"][0]["signed"]
 
 Files = dict[str, bytes | None]  # None deletes the path
 Record = dict[str, Any]
@@ -68,6 +71,26 @@ def decision(number: int) -> Record:
     return record | event(number, offends(number))
 
 
+def envelope(number: int) -> Record:
+    """A decision in a signed envelope that records its own length, as LoopX writes it."""
+    signed = {"action": decision(number), "should_run": True}
+    block = {"schema_version": "v0", "coverage": "action"}
+    digest = "sha256:" + hashlib.sha256(compact(dict.fromkeys(SIGNED) | signed | block).encode()).hexdigest()
+    record = signed | {
+        "schema_version": "loopx_turn_envelope_v0",
+        "action_signature": block | {"source_hash": digest, "envelope_hash": digest, "matches": True},
+        "compaction": {"envelope_json_bytes": 0},
+    }
+    # The length counts its own digits, so it settles in two rounds.
+    for _ in range(2):
+        record["compaction"]["envelope_json_bytes"] = len(compact(record))
+    return record
+
+
+def compact(record: Record) -> str:
+    return json.dumps(record, sort_keys=True, separators=(",", ":"))
+
+
 def artifact(number: int) -> bytes:
     return json.dumps(decision(number), indent=2).encode() + b"\n"
 
@@ -101,7 +124,7 @@ def artifact_path(number: int) -> str:
     return f"runs/{number // 2000:02}/{number // 100 % 20:02}/decision-{number}.json"
 
 
-# How a function reads in each kind of file. Rust is of no known kind, so only the peers search it.
+# How a function reads in each kind of file. Rust has no grammar here, so only the peers search it.
 TEMPLATES = {
     "py": 'def {name}(state):\n    """{text}."""\n    return {{"{key}": state.{key}, "limit": {number}}}\n\n\n',
     "ts": "// {text}.\nexport function {name}(state: State) {{\n  return {{ {key}: state.{key}, limit: {number} }};\n}}\n\n",

@@ -24,6 +24,14 @@ def monorepo(repo: Path, scale: float) -> int:
     return offenders(count)
 
 
+def signed_monorepo(repo: Path, scale: float) -> int:
+    """The same tree, with every third artifact in a signed envelope."""
+    count = int(20_000 * scale)
+    envelopes = {artifact_path(n): json.dumps(corpus.envelope(n), indent=2).encode() for n in range(0, count, 3)}
+    repository(repo, [corpus.tree(count, 4 * count) | envelopes])
+    return offenders(count)
+
+
 def loose(repo: Path, scale: float) -> int:
     count = int(2_000 * scale)
     repository(repo, [corpus.tree(count, 4 * count)], packed=False)
@@ -155,6 +163,15 @@ def real_package(repo: Path, scale: float) -> int:
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--ignore-requires-python"]
     subprocess.run([*pip, "--target", str(repo), "loopx==1.1.0"], check=True)
     return 6
+
+
+def real_source(repo: Path, scale: float) -> int:
+    """The same release, committed and packed."""
+    package = repo.with_name(f"{repo.name}-package")
+    found = real_package(package, scale)
+    files = (file for file in package.rglob("*") if file.is_file())
+    repository(repo, [{str(file.relative_to(package)): file.read_bytes() for file in files}])
+    return found
 
 
 def writers(repo: Path, scale: float) -> int:

@@ -50,6 +50,8 @@ class Job:
 
 MAIN = [
     Job("audit", inputs.monorepo, "audit", GREP, 0.3),
+    Job("audit-signed", inputs.signed_monorepo, "audit", GREP, 0.5),
+    Job("audit-source", inputs.real_source, "audit", GREP, 0.5),
     Job("history", inputs.history, "audit --history", LOG, 0.3),
     Job("gate", inputs.history, "check --base base", between("base"), 0.5, findings=5),
     Job("staged-log", inputs.big_log, "check --staged", STAGED, 0.4, findings=1),
@@ -57,6 +59,10 @@ MAIN = [
     Job("disk", inputs.monorepo, "check", RIPGREP, 0.75),
     Job("disk-log", inputs.big_log, "check log.jsonl", f"rg -c {FIELD} log.jsonl", 1.0),
     Job("disk-gz", inputs.compressed_logs, "check log.jsonl.gz", f"rg -zc {FIELD} log.jsonl.gz", 0.5),
+    Job("disk-xz", inputs.compressed_logs, "check log.jsonl.xz", f"rg -zc {FIELD} log.jsonl.xz", 1.0),
+    Job("yaml", inputs.other_kinds, "check run.yaml", f"rg -c {FIELD} run.yaml", 2.0),
+    Job("markdown", inputs.other_kinds, "check run.md", f"rg -c {FIELD} run.md", 2.0),
+    Job("one-line", inputs.one_line, "check all.json", f"rg --count-matches {FIELD} all.json", 2.5),
     Job("package", inputs.real_package, "check", AST_GREP, 0.05),
 ]
 WIDE = [
@@ -66,14 +72,13 @@ WIDE = [
     ),
     *(
         Job(f"disk-{end}", inputs.compressed_logs, f"check log.jsonl.{end}", f"rg -zc {FIELD} log.jsonl.{end}")
-        for end in ("zst", "xz", "bz2")
+        for end in ("zst", "bz2")
     ),
     *(
         Job(f"kind-{end}", inputs.other_kinds, f"check run.{end}", f"rg -c {FIELD} run.{end}")
-        for end in ("log", "txt", "yaml", "md")
+        for end in ("log", "txt")
     ),
     Job("disk-log-jq", inputs.big_log, "check log.jsonl", f"jq -r {HAS_FIELD} log.jsonl"),
-    Job("one-line", inputs.one_line, "check all.json", f"rg --count-matches {FIELD} all.json"),
     Job("growing-log", inputs.growing_log, "audit --history", LOG),
     Job("packed-log", inputs.packed_log, "check --base HEAD~1", between("HEAD~1")),
     Job("gate-edits", inputs.edits, "check --base base", between("base")),

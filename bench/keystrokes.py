@@ -48,10 +48,8 @@ class Server:
         return json.loads(self.process.stdout.read(length + 2))
 
 
-def measure(location: Path, part: Callable[[int], str], size: float) -> None:
-    text, numbers = "", count()
-    while len(text) < size:
-        text += part(next(numbers))
+def keystroke_seconds(location: Path, text: str) -> tuple[int, float]:
+    """Opens the text as a file, and returns its number of findings and the median time of a keystroke."""
     server, document = Server(), {"uri": location.as_uri(), "version": 1}
     server.send(method="textDocument/didOpen", params={"textDocument": {**document, "text": text}})
     found = len(server.receive()["params"]["diagnostics"])
@@ -64,7 +62,15 @@ def measure(location: Path, part: Callable[[int], str], size: float) -> None:
         server.receive()
         times.append(time.perf_counter() - start)
     server.process.kill()
-    print(f"| {location.suffix} | {found} | {1000 * statistics.median(times):.1f} |", flush=True)
+    return found, statistics.median(times)
+
+
+def measure(location: Path, part: Callable[[int], str], size: float) -> None:
+    text, numbers = "", count()
+    while len(text) < size:
+        text += part(next(numbers))
+    found, seconds = keystroke_seconds(location, text)
+    print(f"| {location.suffix} | {found} | {1000 * seconds:.1f} |", flush=True)
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ from inputs import BINARY
 from jobs import GROUPS, Job
 
 ROOT = Path(__file__).resolve().parents[1]
+DATA = Path("/tmp/driftgate-bench")
 SECONDS_PER_JOB = 3
 
 
@@ -75,11 +76,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", default=["main"], metavar="JOB", help=", ".join(jobs))
     parser.add_argument("--scale", type=float, default=1, help="multiplies each input's size")
-    parser.add_argument("--data", type=Path, default=Path("/tmp/driftgate-bench"), help="where inputs are kept")
+    parser.add_argument("--data", type=Path, default=DATA, help="where inputs are kept")
+    parser.add_argument("--no-build", action="store_true", help="time the binary as it was last built")
     args = parser.parse_args()
     if unknown := set(args.jobs) - set(jobs):
         parser.error(f"no such job: {', '.join(unknown)}")
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    if not args.no_build:
+        subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
     print("| Job | Findings | Ours, ms | Peer, ms | Ours ÷ peer | Target | Our peak, MiB |\n|---|--:|--:|--:|--:|--:|--:|")
     met = [measure(job, BINARY, *prepare(job, args.data, args.scale)) for name in args.jobs for job in jobs[name]]
     return int(not all(met))
