@@ -81,7 +81,7 @@ impl Outcome {
         self.waived.iter().filter(|finding| finding.is_live()).count()
     }
 
-    /// Findings that history has left behind do not count.
+    /// Counts the findings of one severity, but not those of history that are gone.
     pub fn count(&self, severity: Severity) -> usize {
         self.findings
             .iter()

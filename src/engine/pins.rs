@@ -20,7 +20,7 @@ pub(super) struct Breach {
     pub finding: Finding,
 }
 
-/// `content` is nothing where the file is gone.
+/// Holds a file to its pin. `content` is absent if the file is gone.
 pub(super) fn verify(
     policy: &Policy,
     pin: &Pin,
@@ -40,7 +40,8 @@ pub(super) fn verify(
             (false, Some(_)) => changed("the frozen lines of this log were edited"),
             (false, None) => changed("this frozen file was edited"),
         },
-        // A pointer names its object by the same hash.
+        // An LFS pointer holds the SHA-256 of its content, so it verifies the pin without that
+        // content.
         Some(Err(ReadError::Unread(why))) if why.sha256() == Some(pin.checksum.sha256) => None,
         Some(Err(ReadError::Unread(why))) => {
             FileScan::named(&policy.rules.for_file(&pin.path), &pin.path).unread(&why)

@@ -22,7 +22,8 @@ impl Checksum {
         kind.is_log() && kind.compression.is_none()
     }
 
-    /// Of all the content, less a log's last line if its writer is still in the middle of it.
+    /// Hashes all the content. The last line of a log is left out if its writer has not finished
+    /// it.
     pub fn of(kind: FileKind, content: Content) -> Result<Self> {
         if !Self::may_grow(kind) || content.is_compressed() {
             return Ok(Self { sha256: hash(content, None)?, lines: None });

@@ -79,9 +79,9 @@ impl Policy {
         })
     }
 
-    /// The policy of a base. A change that mends an invalid configuration must be able to land,
-    /// but not to drop its pins. So that counts as the built-in rules with every pin that can be
-    /// read.
+    /// Reads the policy of a base. If its configuration is invalid, the built-in rules apply, with
+    /// the pins that can still be read. So a change that repairs it can land, but cannot drop its
+    /// pins.
     pub(crate) fn read_base(files: &dyn Files, overrides: &Overrides) -> Result<Self> {
         match Self::read_files(files, overrides) {
             Err(error) if error.kind() == ErrorKind::Config => {

@@ -1,4 +1,9 @@
 //! The configuration, validated: the rules, where they apply, and what is waived.
+//!
+//! `config` is what a user writes, and `load` turns it into a [`Policy`], with the `overrides` from
+//! the command line. `scope` says which files are checked. A finding can be waived by an `allow`
+//! entry, by a `pin` with its `checksum`, or by a line of the `baseline`. `edit` writes new pins
+//! into the configuration.
 
 mod allow;
 pub mod baseline;
@@ -47,7 +52,7 @@ impl Policy {
         self.scope.could_be_settings(path) || self.rules.sources.contains(path.as_bstr())
     }
 
-    /// The files that it was read from, or would be if they existed.
+    /// The files that the policy was read from, or would be if they existed.
     pub(crate) fn files(&self) -> BTreeSet<&BString> {
         self.scope.settings_files.iter().chain(&self.rules.sources).collect()
     }
@@ -56,7 +61,7 @@ impl Policy {
         self.pins.get(path.as_bstr())
     }
 
-    /// Whether it pins the same content at the same path.
+    /// Whether this policy pins the same content at the same path.
     pub(crate) fn has_pin(&self, pin: &Pin) -> bool {
         self.pin_of(&pin.path).is_some_and(|own| own.checksum == pin.checksum)
     }

@@ -24,7 +24,7 @@ pub struct CodeFilter {
 }
 
 impl CodeFilter {
-    /// These say that a selected finding could be hidden, so only `--ignore` turns them off.
+    /// These codes say that a selected finding could be hidden, so only `--ignore` turns them off.
     const ALWAYS_SELECTED: [&str; 2] = ["input/unreadable", "policy/loosened"];
 
     pub fn names(&self) -> impl Iterator<Item = &String> {
@@ -35,7 +35,7 @@ impl CodeFilter {
         self.names().next().is_none()
     }
 
-    /// As under `[severity]`, a code outranks its rule.
+    /// A full code outranks its rule's id, as it does under `[severity]`.
     fn keeps(&self, id: &str, code: &str) -> bool {
         let has = |names: &[String], name: &str| names.iter().any(|own| own == name);
         let by_rule = self.select.is_empty()

@@ -33,13 +33,13 @@ pub(super) struct BaseChanges<'a> {
     pub changes: Vec<Change>,
     /// The added or changed files that are skipped for their paths.
     pub skipped: Vec<BString>,
-    /// The base's own. A record that they waive does not excuse one that is not waived.
+    /// The base's `[[allow]]` entries. A record that moves out from under one is new.
     pub allows: &'a Allows,
 }
 
 pub(super) struct Comparer<'a> {
     pub objects: &'a Objects,
-    /// Its rules judge both sides.
+    /// The head's policy, whose rules check both sides.
     pub policy: &'a Policy,
     /// Whether to check the records that two versions of a log share, only to count their findings.
     pub counts_shared: bool,
@@ -65,8 +65,8 @@ impl Comparer<'_> {
         Ok(self.subtract(versions, diff))
     }
 
-    /// The records that are new against every base, and equal to one that is `gone` but for its
-    /// retired field.
+    /// Finds the records that are new against every base, and are one of the `gone` ones without
+    /// its retired field.
     pub fn stripped<'a>(
         &self,
         diffs: &[BaseChanges],
@@ -98,8 +98,8 @@ impl Comparer<'_> {
         new.retain(|finding| !records.contains(&(&finding.path, finding.span.clone())));
     }
 
-    /// The search parses every record, and the head rarely has one that is stripped. Asking the
-    /// head alone first spares parsing the bases.
+    /// The search parses every record, and rarely finds a stripped one. Searching the head alone
+    /// first usually saves parsing the bases.
     fn head_has_any(&self, diff: &BaseChanges, wanted: &Originals) -> Result<bool> {
         let additions = diff.changes.iter().filter(|change| change.new.is_some()).map(|change| {
             // A log's earlier version says which records to skip.

@@ -21,7 +21,7 @@ pub(super) struct Versions {
 }
 
 impl Versions {
-    /// Those of several files, in the order of their places.
+    /// Joins the findings of several files, in the order of their places.
     pub fn join(mut files: Vec<Self>) -> Self {
         let shared = files.iter().map(|file| file.shared).sum();
         let skipped = files.iter_mut().flat_map(|file| file.skipped.drain(..)).collect();
@@ -45,7 +45,8 @@ pub(super) struct Reading<'a> {
 struct SharedStart {
     findings: usize,
     lines: usize,
-    /// The last of them. They are not counted yet, as often nothing needs their lines.
+    /// The last chunk of those records. It is not counted yet, because often no finding needs a
+    /// line number.
     uncounted: Chunk,
 }
 

@@ -1,7 +1,8 @@
 //! The hooks and the pull-request gate: the new findings of a head against its bases.
 //!
-//! `accepted` applies the baseline. `pins` works out which pins the change must keep. `loosened` checks the change again under the
-//! base's settings, to show what it hides with its own.
+//! `accepted` applies the baseline, and `pins` works out which pins the change must keep.
+//! `loosened` checks the change again under the base's settings, to show what it hides with its
+//! own.
 
 mod accepted;
 mod loosened;
@@ -39,7 +40,7 @@ impl<'a> Gatekeeper<'a> {
         Self { base_tip, ..self }
     }
 
-    /// With no base, everything is new.
+    /// Reports what the head adds to its bases. With no base, every finding is new.
     pub fn check(&mut self, head: &Snapshot, bases: &[ObjectId]) -> Result<Outcome> {
         let Self { repo, overrides, landing, base_tip, .. } = *self;
         let compared = bases.iter().map(|base| Base::new(head, Some(*base)));
@@ -70,9 +71,9 @@ struct Gate<'a> {
     repo: &'a Repo,
     overrides: &'a Overrides,
     head: &'a Snapshot<'a>,
-    /// The head's.
+    /// The head's policy.
     policy: &'a Policy,
-    /// At least one.
+    /// There is at least one base.
     bases: Vec<Base<'a>>,
     base_tip: Option<ObjectId>,
 }
@@ -82,9 +83,9 @@ struct Base<'a> {
     /// Absent before the first commit.
     commit: Option<ObjectId>,
     snapshot: Snapshot<'a>,
-    /// All of them, in scope or not.
+    /// Every file that differs from the head, in scope or not.
     changes: Vec<Change>,
-    /// Absent where it and the baseline are the same as the head's.
+    /// The base's policy. It is absent if the settings and the baseline are the same as the head's.
     policy: Option<Policy>,
 }
 
@@ -143,7 +144,7 @@ impl Gate<'_> {
         let stripped = comparer
             .stripped(&diffs, differences.iter().flat_map(|difference| &difference.gone))?;
 
-        // What a pin waived is new once the pin is broken, if breaking it does not fail the run.
+        // If breaking a pin does not fail the run, the findings that the pin waived count as new.
         let lapsed = self.newly_broken(breaches.iter().filter(|breach| !judge.fails(breach)))?;
         if !lapsed.is_empty() {
             differences = compare(&self.diffs(policy, &lapsed))?;
@@ -168,7 +169,8 @@ impl Gate<'_> {
             let earlier = self.policy_of(base);
             let in_scope = |Change { path, old, new }: &Change| {
                 let new = new.filter(|_| policy.scope.contains(path));
-                // A file that was out of scope excuses no other, even if this change takes it in.
+                // A record from a file that was out of scope is new in any other file, even if this
+                // change brings its file into scope.
                 let old = old.filter(|_| {
                     (new.is_some() || earlier.scope.contains(path))
                         && !lapsed.contains(path.as_slice())

@@ -37,7 +37,7 @@ impl Gate<'_> {
         verify_blobs(self.policy, self.head.objects, &Vec::from_iter(with_blobs))
     }
 
-    /// Of the bases' pins that the head lacks, those that it need not keep.
+    /// Picks the pins that a base has and the head lacks, and that the head does not have to keep.
     fn released<'p>(&self, pins: impl Iterator<Item = &'p Pin>) -> Result<Vec<&'p Pin>> {
         let dropped: Vec<_> = pins.filter(|pin| !self.policy.has_pin(pin)).collect();
         if dropped.is_empty() {
@@ -79,7 +79,8 @@ impl Gate<'_> {
         Ok(forks)
     }
 
-    /// The paths of those breaches whose pin the head still has, and that held in the first base.
+    /// The paths of the files that this change broke: the pin held in the first base, and the head
+    /// still has it.
     pub(super) fn newly_broken<'a>(
         &self,
         breaches: impl Iterator<Item = &'a Breach>,
@@ -100,7 +101,8 @@ impl Gate<'_> {
         Ok(paths)
     }
 
-    /// The head's comes last, so that a pin which it shares with a base is cited from the head.
+    /// The head's policy comes last, so that a pin which it shares with a base is cited from the
+    /// head.
     fn policies(&self) -> impl Iterator<Item = &Policy> {
         self.bases.iter().filter_map(|base| base.policy.as_ref()).chain([self.policy])
     }
@@ -112,8 +114,8 @@ impl Gate<'_> {
         by_base.map(|changes| changes.map(|change| (&change.path, change)).collect()).collect()
     }
 
-    /// Whether some base has the head's version of the file, so that the change did not break
-    /// the pin. That is no help with a pin that the head has and that base lacks.
+    /// Whether some base already has the head's version of the file, so that this change cannot
+    /// have broken the pin. A base that lacks a pin which the head adds does not count.
     fn base_answers_for(&self, pin: &Pin, changes: &[PinnedChanges]) -> bool {
         self.bases.iter().zip(changes).any(|(base, changes)| {
             let is_added = self.policy.has_pin(pin) && !self.policy_of(base).has_pin(pin);
@@ -122,7 +124,7 @@ impl Gate<'_> {
     }
 }
 
-/// Whether `side` let go of a pin since `fork`. The other side may have extended it meanwhile.
+/// Whether `side` removed a pin since `fork`. The other side may have extended that pin meanwhile.
 fn has_removed(side: &Policy, fork: &Policy, pin: &Pin) -> bool {
     fork.pin_of(&pin.path).is_some_and(|original| match side.pin_of(&pin.path) {
         None => true,

@@ -13,7 +13,8 @@ use crate::engine::counts::Counts;
 use crate::finding::Finding;
 use crate::git::ObjectId;
 
-/// What later becomes of a record. Where two branches disagree, the greater fate holds.
+/// What later becomes of a record. Where two branches disagree, the variant that is listed later
+/// wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
 pub(super) enum Fate {
     /// A merge left it out, or kept the equal record of another parent in its place.
@@ -37,7 +38,8 @@ impl Stacks {
         self.0.get_mut(holding).and_then(Vec::pop).unwrap_or_default()
     }
 
-    /// Turns a commit's stacks, less what arrived in it, into its parent's.
+    /// Turns a commit's stacks into its parent's. The records that arrived in the commit must have
+    /// been taken off.
     fn undo(&mut self, change: &ParentChange) {
         let moved = change
             .moves
@@ -50,7 +52,8 @@ impl Stacks {
         change.gone.iter().for_each(|holding| self.push(holding.clone(), Fate::Removed));
     }
 
-    /// Adds what another child knows of the same commit. Both views align at the top of each stack.
+    /// Merges what another child says of the same commit. The two stacks of a record are lined up
+    /// at their tops.
     fn merge(&mut self, mut other: Self) {
         // Moving the smaller into the larger keeps the whole walk near linear.
         if other.0.len() > self.0.len() {

@@ -32,7 +32,8 @@ pub(super) struct CommitChanges {
     pub stripped: Vec<Finding>,
     /// Read only if the commit brought a finding in.
     pub introduction: Option<Arc<Introduction>>,
-    /// Its first parent, and the others where a finding may have come from them.
+    /// What changed against its first parent, and against the others if a finding may have come
+    /// from them.
     pub parents: Vec<ParentChange>,
     /// How many of the versions of files that it added were checked.
     pub files: usize,
@@ -43,7 +44,7 @@ pub(super) struct CommitChanges {
 /// What became of the findings of one parent.
 pub(super) struct ParentChange {
     pub parent: ObjectId,
-    /// Those that the commit has and this parent lacks.
+    /// The findings that the commit has and this parent lacks.
     pub arrived: Vec<Holding>,
     pub gone: Vec<Holding>,
     pub moves: Vec<Move>,
@@ -51,7 +52,7 @@ pub(super) struct ParentChange {
 
 pub(super) struct CommitComparer<'a> {
     pub objects: &'a Objects,
-    /// It has read the commits and their parents.
+    /// The graph must already hold the commits and their parents.
     pub graph: &'a Graph<'a>,
     pub policy: &'a Policy,
     pub progress: &'a ProgressBar,
@@ -150,7 +151,7 @@ impl<'a> CommitComparer<'a> {
         let parents = self.parents(commit);
         let mut diffs = vec![first];
         let adds_files = added_paths(&diffs[0]).next().is_some();
-        // A merge that adds no file to its first parent brings nothing in, whatever the others had.
+        // A merge that adds no file to its first parent cannot bring a finding in.
         for parent in parents.iter().skip(1).filter(|_| adds_files) {
             diffs.push(self.diff(commit, Some(parent))?);
         }
@@ -175,8 +176,8 @@ fn split(
     differences: Vec<Difference>,
     parents: &[ObjectId],
 ) -> (Vec<Finding>, Vec<ParentChange>) {
-    // Only what the first parent lacks is traced into the others. The rest would take quadratic
-    // memory.
+    // Only the findings that the first parent lacks are traced into the other parents. Tracing all
+    // would take quadratic memory.
     let traced: HashSet<_> = differences[0].new.iter().map(|finding| finding.digest()).collect();
     let mut changes = Vec::new();
     let mut lists = Vec::new();

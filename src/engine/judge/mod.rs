@@ -1,7 +1,8 @@
 //! The one place that gives a finding its severity and its waiver, or drops it.
 //!
-//! Pins and `[[allow]]` entries are decided here, for each finding alone. The baseline counts
-//! equal findings across a whole snapshot, so `baseline` applies it in a second step, with `assignment` and `copies`.
+//! Pins and `[[allow]]` entries are decided here, for each finding alone. The baseline counts equal
+//! findings across a whole snapshot, so `baseline` applies it in a second step. `assignment` gives
+//! each of its lines to one finding, and `copies` words the findings that are left.
 
 mod assignment;
 pub(super) mod baseline;

@@ -6,8 +6,7 @@
 //! `check` shows each member of a document to a `matcher`. That knows the names, and asks
 //! `conditions` whether the rule is narrower, `schema` whether the object fits, and `describing`
 //! whether the name only describes a field. `marker` finds the field's value under another key.
-//! `stripped` finds old records that a change took the
-//! field out of, among the `originals`.
+//! `stripped` finds old records that a change took the field out of, among the `originals`.
 
 mod check;
 mod conditions;
