@@ -7,12 +7,13 @@ use std::io::{self, BufRead, Read};
 
 use bzip2::bufread::BzDecoder;
 use flate2::bufread::GzDecoder;
-use lzma_rust2::XzReader;
+use liblzma::bufread::XzDecoder;
+use liblzma::stream::Stream as XzStream;
 
 use super::zstandard::ZstandardFrame;
 
 /// Twice what the strongest preset of `xz` needs.
-const XZ_MEMORY_IN_KIB: u32 = 130 << 10;
+const XZ_MEMORY: u64 = 130 << 20;
 
 /// The content of all the streams in a source.
 pub(super) struct Streams<R: BufRead> {
@@ -45,7 +46,7 @@ impl<R: BufRead> Read for Streams<R> {
 enum Decoder<R: BufRead> {
     Gzip(Box<GzDecoder<R>>),
     Zstandard(ZstandardFrame<R>),
-    Xz(Box<XzReader<R>>),
+    Xz(Box<XzDecoder<R>>),
     Bzip2(BzDecoder<R>),
 }
 
@@ -53,12 +54,12 @@ impl<R: BufRead> Decoder<R> {
     /// The first byte is enough to choose a decoder, which then verifies the rest of the header.
     fn for_next_stream(mut source: R) -> io::Result<Option<Self>> {
         let Some(first_byte) = skip_zeros(&mut source)? else { return Ok(None) };
-        let reads_later_streams = false;
+
         Ok(Some(match first_byte {
             0x1f => Self::Gzip(GzDecoder::new(source).into()),
             0x28 | 0x50..=0x5f => Self::Zstandard(ZstandardFrame::new(source)?),
             0xfd => Self::Xz(
-                XzReader::new_mem_limit(source, reads_later_streams, XZ_MEMORY_IN_KIB).into(),
+                XzDecoder::new_stream(source, XzStream::new_stream_decoder(XZ_MEMORY, 0)?).into(),
             ),
             b'B' => Self::Bzip2(BzDecoder::new(source)),
             _ => return Err(io::Error::other("other data follows it")),

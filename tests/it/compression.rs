@@ -15,10 +15,7 @@ pub fn compress(extension: &str, bytes: &[u8]) -> Vec<u8> {
         "bz2" => {
             bzip2::write::BzEncoder::new(&mut packed, bzip2::Compression::fast()).write_all(bytes)
         }
-        "xz" => {
-            let options = lzma_rust2::XzOptions::with_preset(0);
-            lzma_rust2::XzWriter::new(&mut packed, options).unwrap().auto_finish().write_all(bytes)
-        }
+        "xz" => liblzma::write::XzEncoder::new(&mut packed, 0).write_all(bytes),
         _ => {
             let mut context = zstd_safe::CCtx::create();
             context.set_parameter(zstd_safe::CParameter::ChecksumFlag(true)).unwrap();

@@ -4,8 +4,8 @@
 //! objects as a `delta`: instructions that rebuild it from another object, its base.
 //!
 //! [`Objects`] looks in both places, in each of the folders that `alternates` lists. It returns a
-//! small object in memory and a large one as a stream (`stored`). To read many objects quickly,
-//! `order` puts each one right after its base, which the thread still has in its `cache`.
+//! small object in memory (`inflater`) and a large one as a stream (`stored`). To read many objects
+//! quickly, `order` puts each one right after its base, which the thread still has in its `cache`.
 //!
 //! Some content is not in the store at all. `promisor` fetches what a partial clone left out, and
 //! `large_files` finds what Git LFS and git-annex keep.
@@ -13,6 +13,7 @@
 mod alternates;
 mod cache;
 mod delta;
+mod inflater;
 mod large_files;
 mod loose;
 mod order;
@@ -36,7 +37,7 @@ use rayon::prelude::*;
 use thread_local::ThreadLocal;
 
 pub use self::large_files::LargeFiles;
-use self::pack::Decoder;
+use self::pack::{Decoder, Listed};
 pub(super) use self::promisor::Promisor;
 use self::stored::{Object, Stored};
 use crate::error::{Error, Result};
@@ -101,8 +102,11 @@ impl Objects {
 
     fn look_up(&self, id: ObjectId) -> io::Result<Option<Stored>> {
         let packs = self.packs();
-        if let Some(listed) = pack::find(&packs, &id) {
-            return self.decoders.get_or_default().borrow_mut().open(&packs, listed).map(Some);
+        let mut decoder = self.decoders.get_or_default().borrow_mut();
+        let expected = decoder.expected.filter(|(expected, _)| *expected == id);
+        if let Some(listed) = expected.map(|(_, listed)| listed).or_else(|| pack::find(&packs, &id))
+        {
+            return decoder.open(&packs, listed).map(Some);
         }
         self.folders.iter().find_map(|folder| loose::open(folder, &id).transpose()).transpose()
     }
@@ -163,16 +167,18 @@ impl Objects {
         if items.len() <= 1 {
             return items.iter().map(work).collect();
         }
-        let order = self.reading_order(&Vec::from_iter(items.iter().map(id_of)));
-        order.into_par_iter().map(|index| work(&items[index])).collect()
-    }
-
-    fn reading_order(&self, ids: &[Option<ObjectId>]) -> Vec<usize> {
         // Another thread may add packs meanwhile, which it could not do while this held the lock.
         let packs = self.packs().clone();
-        let position_of = |id: &Option<ObjectId>| Some(pack::find(&packs, id.as_ref()?)?.position);
-        let positions: Vec<_> = ids.par_iter().with_min_len(256).map(position_of).collect();
-        order::reading_order(&positions, |position| pack::base_of(&packs, position))
+        let find = |item: &T| id_of(item).and_then(|id| Some((id, pack::find(&packs, &id)?)));
+        let found: Vec<Option<(ObjectId, Listed)>> =
+            items.par_iter().with_min_len(256).map(find).collect();
+        let positions = Vec::from_iter(found.iter().map(|found| Some(found.as_ref()?.1.position)));
+        let order = order::reading_order(&positions, |position| pack::base_of(&packs, position));
+        let read = |index: usize| {
+            self.decoders.get_or_default().borrow_mut().expected = found[index];
+            work(&items[index])
+        };
+        order.into_par_iter().map(read).collect()
     }
 }
 

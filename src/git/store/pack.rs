@@ -15,14 +15,11 @@ use gix_pack::data::entry::Header;
 
 use super::cache::{Cache, LARGEST_CACHED};
 use super::delta::Delta;
+use super::inflater::Inflater;
 use super::stored::{LARGE, Object, Stored, wrong_size};
 
 /// Git makes chains of at most 4,095 deltas, so one this long must be a cycle.
 const LONGEST_CHAIN: usize = 10_000;
-/// zlib cannot expand data by more than this factor.
-const MOST_EXPANSION: u64 = 1032;
-/// zlib's fast loop needs this much room past what it writes.
-const INFLATE_SLACK: usize = 264;
 
 /// Where an entry is: which of the open packs, and how far into it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -87,15 +84,12 @@ pub(super) struct Decoded {
 type Chain = Vec<(Position, Entry)>;
 
 /// One thread's inflater and cache.
+#[derive(Default)]
 pub(super) struct Decoder {
-    inflater: Decompress,
+    inflater: Inflater,
     cache: Cache<Position, Decoded>,
-}
-
-impl Default for Decoder {
-    fn default() -> Self {
-        Self { inflater: Decompress::new(true), cache: Cache::default() }
-    }
+    /// The object that this thread is about to read, if the index has been searched for it.
+    pub expected: Option<(ObjectId, Listed)>,
 }
 
 impl Decoder {
@@ -156,26 +150,8 @@ impl Decoder {
     /// Decompresses an entry, and computes its CRC-32.
     fn inflate(&mut self, bundle: &Bundle, entry: &Entry) -> io::Result<(Vec<u8>, u32)> {
         let input = data_from(bundle, entry.data_offset);
-        if entry.decompressed_size > MOST_EXPANSION * input.len() as u64 {
-            return Err(wrong_size());
-        }
-        let mut data = Vec::with_capacity(entry.decompressed_size as usize + INFLATE_SLACK);
-        self.inflater.reset(true);
-        // One call takes at most 4 GiB each way, so a larger entry needs more.
-        loop {
-            let (consumed, produced) = (self.inflater.total_in() as usize, data.len());
-            let status = self.inflater.decompress_vec(
-                &input[consumed..],
-                &mut data,
-                FlushDecompress::Finish,
-            )?;
-            if status == Status::StreamEnd && data.len() as u64 == entry.decompressed_size {
-                return Ok((data, entry_crc32(bundle, entry, self.inflater.total_in())));
-            }
-            if status == Status::StreamEnd || data.len() == produced {
-                return Err(wrong_size());
-            }
-        }
+        let (data, compressed_size) = self.inflater.inflate(input, entry.decompressed_size)?;
+        Ok((data, entry_crc32(bundle, entry, compressed_size as u64)))
     }
 }
 
