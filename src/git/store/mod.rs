@@ -18,6 +18,7 @@ mod large_files;
 mod loose;
 mod order;
 mod pack;
+mod pack_index;
 mod promisor;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod properties;
@@ -172,7 +173,10 @@ impl Objects {
         let find = |item: &T| id_of(item).and_then(|id| Some((id, pack::find(&packs, &id)?)));
         let found: Vec<Option<(ObjectId, Listed)>> =
             items.par_iter().with_min_len(256).map(find).collect();
-        let positions = Vec::from_iter(found.iter().map(|found| Some(found.as_ref()?.1.position)));
+        let with_base = |found: &Option<(ObjectId, Listed)>| {
+            found.map(|(_, listed)| (listed.position, pack::base_of(&packs, listed.position)))
+        };
+        let positions: Vec<_> = found.par_iter().with_min_len(256).map(with_base).collect();
         let order = order::reading_order(&positions, |position| pack::base_of(&packs, position));
         let read = |index: usize| {
             self.decoders.get_or_default().borrow_mut().expected = found[index];

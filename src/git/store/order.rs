@@ -8,16 +8,20 @@ use foldhash::fast::RandomState;
 /// Orders the indices of `wanted` so that each object comes soon after its delta base. In that
 /// order, reading an object applies only one delta, and the cache can stay small.
 ///
+/// Each wanted object comes with its base, so that threads can look those up beforehand.
 /// Objects with no position are loose, and come first.
 pub(super) fn reading_order<P: Copy + Eq + Hash>(
-    wanted: &[Option<P>],
+    wanted: &[Option<(P, Option<P>)>],
     base_of: impl Fn(P) -> Option<P>,
 ) -> Vec<usize> {
     let mut order = Vec::with_capacity(wanted.len());
-    let mut forest = Forest { nodes: HashMap::default(), roots: Vec::new() };
+    let mut forest = Forest {
+        nodes: HashMap::with_capacity_and_hasher(wanted.len(), RandomState::default()),
+        roots: Vec::new(),
+    };
     for (index, position) in wanted.iter().enumerate() {
         match position {
-            Some(position) => forest.add(index, *position, &base_of),
+            Some((position, base)) => forest.add(index, *position, *base, &base_of),
             None => order.push(index),
         }
     }
@@ -50,14 +54,21 @@ impl<P: Copy + Eq + Hash> Forest<P> {
             .or_insert_with(|| DeltaNode { wanted_at: Vec::new(), deltas: Vec::new() })
     }
 
-    fn add(&mut self, index: usize, mut position: P, base_of: impl Fn(P) -> Option<P>) {
+    fn add(
+        &mut self,
+        index: usize,
+        mut position: P,
+        mut next: Option<P>,
+        base_of: impl Fn(P) -> Option<P>,
+    ) {
         let mut is_linked = self.nodes.contains_key(&position);
         self.node(position).wanted_at.push(index);
         while !is_linked {
-            let Some(base) = base_of(position) else { return self.roots.push(position) };
+            let Some(base) = next else { return self.roots.push(position) };
             is_linked = self.nodes.contains_key(&base);
             self.node(base).deltas.push(position);
             position = base;
+            next = if is_linked { None } else { base_of(base) };
         }
     }
 }
@@ -78,7 +89,8 @@ mod tests {
             (&[Some(11), None, Some(11)], &[1, 0, 2]),
             (&[Some(7), Some(1)], &[1, 0]),
         ] {
-            assert_eq!(reading_order(wanted, base_of), expected, "{wanted:?}");
+            let with_bases = Vec::from_iter(wanted.iter().map(|at| at.map(|at| (at, base_of(at)))));
+            assert_eq!(reading_order(&with_bases, base_of), expected, "{wanted:?}");
         }
     }
 }

@@ -16,6 +16,7 @@ use gix_pack::data::entry::Header;
 use super::cache::{Cache, LARGEST_CACHED};
 use super::delta::Delta;
 use super::inflater::Inflater;
+use super::pack_index::position_of;
 use super::stored::{LARGE, Object, Stored, wrong_size};
 
 /// Git makes chains of at most 4,095 deltas, so one this long must be a cycle.
@@ -49,7 +50,8 @@ impl Listed {
 
 pub(super) fn find(packs: &[Arc<Bundle>], id: &ObjectId) -> Option<Listed> {
     packs.iter().enumerate().find_map(|(pack, bundle)| {
-        let index = bundle.index.lookup(id)?;
+        let id_at = |index| bundle.index.oid_at_index(index).as_bytes();
+        let index = position_of(id.as_bytes(), bundle.index.num_objects(), id_at)?;
         let position = Position { pack, offset: bundle.index.pack_offset_at_index(index) };
         Some(Listed { position, crc32: bundle.index.crc32_at_index(index) })
     })
