@@ -81,7 +81,9 @@ impl<'a> Assignment<'a> {
             .filter(|index| is_picked(*index) && self.findings[*index].can_be_accepted())
             .collect();
         for round in rounds {
-            for by_version_1 in [false, true] {
+            // Two findings may be equal now that were not in version 1. The one that has a line under
+            // its old digest takes that first, and so leaves the other line to the other finding.
+            for by_version_1 in [true, false] {
                 waiting.retain(|index| self.line_of[*index].is_none());
                 self.run_round(*round, by_version_1, &waiting);
             }
