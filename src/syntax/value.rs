@@ -187,8 +187,12 @@ impl<'a> Value<'a> {
         }
     }
 
+    #[inline]
     pub fn is(self, text: &str) -> bool {
-        self.text().is_some_and(|own| *own == *text.as_bytes())
+        // Most strings have another length, and a plain one shows that without being read.
+        let Node { start, tail } = self.node();
+        let could_be = tail & ESCAPED != 0 || tail.wrapping_sub(start) as usize == text.len() + 2;
+        could_be && self.text().is_some_and(|own| *own == *text.as_bytes())
     }
 
     pub fn is_any_of(self, texts: &[impl AsRef<str>]) -> bool {

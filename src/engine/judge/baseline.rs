@@ -102,6 +102,9 @@ impl Accepted<'_> {
     /// Whether each listed finding has a line that names its file. If so, no other file can
     /// change their verdict.
     pub fn are_at_listed_paths(self, findings: &[Judged]) -> bool {
+        if self.baseline.lines().is_empty() {
+            return true;
+        }
         let mut assignment = Assignment::new(self.baseline, self.files, findings.iter().collect());
         assignment.run(OWN_FILE, |_| true);
         let mut with_lines = findings.iter().zip(assignment.line_of());
