@@ -81,6 +81,12 @@ impl<'a> Locator<'a> {
 
     /// Spans must come in the order of their starts.
     pub fn locate(&mut self, span: Span) -> Location {
+        let location = self.locate_without_excerpt(span.clone());
+        let marked = self.offset..span.end.clamp(self.offset, self.text.len());
+        Location { excerpt: Some(excerpt(self.text, marked)), ..location }
+    }
+
+    pub fn locate_without_excerpt(&mut self, span: Span) -> Location {
         self.advance_to(span.start);
         let mut end = *self;
         end.advance_to(span.end);
@@ -90,7 +96,7 @@ impl<'a> Locator<'a> {
             line_ends: (end.line - self.line) as u32,
             end_column: end.column as u32,
 
-            excerpt: Some(excerpt(self.text, self.offset..end.offset)),
+            excerpt: None,
         }
     }
 

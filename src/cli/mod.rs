@@ -75,6 +75,8 @@ struct Global {
     /// Filled in from `--select` and `--ignore`, which only some commands have.
     #[arg(skip)]
     codes: CodeFilter,
+    #[arg(skip)]
+    omits_excerpts: bool,
 }
 
 #[derive(Subcommand)]
@@ -116,6 +118,7 @@ pub fn run() -> Status {
     let Cli { command, mut global } = Cli::parse();
     if let Some(reporting) = command.reporting() {
         global.codes = reporting.start();
+        global.omits_excerpts = !reporting.shows_excerpts();
     }
     let run = move || {
         dispatch(command, &global).unwrap_or_else(|error| {
@@ -204,6 +207,7 @@ impl Global {
             changed_paths: None,
             config: self.config.as_ref().map(read).transpose()?,
             codes: self.codes.clone(),
+            omits_excerpts: self.omits_excerpts,
         })
     }
 }

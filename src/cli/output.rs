@@ -62,6 +62,10 @@ impl Reporting {
         CodeFilter { select: self.select.clone(), ignore: self.ignore.clone() }
     }
 
+    pub fn shows_excerpts(&self) -> bool {
+        self.format == Format::Human
+    }
+
     pub fn finish(&self, outcome: Outcome, global: &Global) -> Result<Status> {
         self.report(outcome, global, if self.quiet { Detail::FindingsOnly } else { Detail::Full })
     }

@@ -11,7 +11,7 @@ use super::pins::{Breach, verify_blobs};
 use super::scan::{FileScan, Scanned};
 use super::unused_lines::{as_findings, unused_lines};
 use crate::error::Result;
-use crate::finding::{Finding, Severity, concat};
+use crate::finding::{Finding, Severity};
 use crate::git::{ObjectId, Objects, Snapshot};
 use crate::policy::config::Allow;
 use crate::policy::{BASELINE_NAME, Baseline, Policy};
@@ -137,7 +137,7 @@ impl<'a> Listing<'a> {
 }
 
 fn all_findings(scanned: Vec<Scanned>) -> Vec<Finding> {
-    concat(scanned.into_iter().map(|file| file.findings).collect())
+    scanned.into_iter().flat_map(|file| file.findings).collect()
 }
 
 /// A misspelled folder in a rule's `paths` would turn the rule off unseen.

@@ -44,7 +44,7 @@ pub(super) fn scan_unsaved(
 }
 
 fn scan_named(policy: &Policy, path: &[u8], content: Content, store: Store) -> Result<Scanned> {
-    FileScan::named(&policy.rules.for_file(path), path).content(content, store)
+    FileScan::named(policy, &policy.rules.for_file(path), path).content(content, store)
 }
 
 /// Lists each file once, however many targets hold it. Skipped files are listed too.

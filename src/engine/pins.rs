@@ -8,7 +8,7 @@ use super::scan::{FileScan, Store, behind_pointer};
 use crate::digest::digest_bytes;
 use crate::disk::Disk;
 use crate::error::{Error, Result};
-use crate::finding::{Finding, Identity, Violation};
+use crate::finding::{Finding, Violation};
 use crate::git::{ObjectId, Objects, Repo};
 use crate::input::{Content, FileKind, ReadError};
 use crate::policy::{Checksum, Pin, Policy};
@@ -29,7 +29,7 @@ pub(super) fn verify(
 ) -> Result<Option<Breach>> {
     let changed = |message: &str| {
         let mut violation = Violation::new(&policy.rules.frozen_changed, 0..0, b"", 0, message);
-        violation.identity = Identity::Record(digest_bytes(&pin.checksum.sha256));
+        violation.set_digest(digest_bytes(&pin.checksum.sha256));
         violation.details_mut().citation = Some(Box::new(pin.origin.cite("pinned here")));
         Some(Finding::on_whole_file(violation, &pin.path))
     };
@@ -44,7 +44,7 @@ pub(super) fn verify(
         // content.
         Some(Err(ReadError::Unread(why))) if why.sha256() == Some(pin.checksum.sha256) => None,
         Some(Err(ReadError::Unread(why))) => {
-            FileScan::named(&policy.rules.for_file(&pin.path), &pin.path).unread(&why)
+            FileScan::named(policy, &policy.rules.for_file(&pin.path), &pin.path).unread(&why)
         }
         Some(Err(ReadError::Fatal(error))) => return Err(error),
     };

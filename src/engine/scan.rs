@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::digest::{combine, digest_bytes};
 use crate::error::Result;
-use crate::finding::{Finding, Identity, Surroundings, concat};
+use crate::finding::{Finding, Identity, Surroundings};
 use crate::git::{LargeFiles, ObjectId, Objects};
 use crate::input::{
     Chunk, Content, Decompressed, PointerOrEncrypted, ReadError, RecordReader, Skip, Unread,
@@ -81,17 +81,18 @@ pub(super) struct FileScan<'a> {
     pub path: &'a [u8],
     /// Whether the file is skipped if its content is not text.
     may_be_skipped: bool,
+    omits_excerpts: bool,
 }
 
 impl<'a> FileScan<'a> {
     pub fn new(policy: &Policy, scanner: &'a dyn FileCheck, path: &'a [u8]) -> Self {
         let may_be_skipped = !scanner.kind().is_known() && !policy.scope.includes(path);
-        Self { scanner, path, may_be_skipped }
+        Self { may_be_skipped, ..Self::named(policy, scanner, path) }
     }
 
     /// The scan of a file that the user named, which is read whatever it holds.
-    pub fn named(scanner: &'a dyn FileCheck, path: &'a [u8]) -> Self {
-        Self { scanner, path, may_be_skipped: false }
+    pub fn named(policy: &Policy, scanner: &'a dyn FileCheck, path: &'a [u8]) -> Self {
+        Self { scanner, path, may_be_skipped: false, omits_excerpts: policy.omits_excerpts }
     }
 
     pub fn content(self, content: Content, store: Store) -> Result<Scanned> {
@@ -143,8 +144,8 @@ impl<'a> FileScan<'a> {
     pub fn rest_of_blob(self, file: OpenFile, id: ObjectId) -> Result<Vec<Finding>> {
         let mut findings = self.rest(file)?;
         if let Some(unread) = findings.last_mut().filter(|finding| finding.unread().is_some()) {
-            unread.violation.identity =
-                Identity::Record(combine(unread.digest(), digest_bytes(id.as_bytes())));
+            let digest = combine(unread.digest(), digest_bytes(id.as_bytes()));
+            unread.violation.set_digest(digest);
         }
         Ok(findings)
     }
@@ -169,7 +170,7 @@ impl<'a> FileScan<'a> {
             move_down(findings, lines_before);
             lines_before += *newlines;
         }
-        Ok(concat(scanned.into_iter().map(|(_, findings, _)| findings).collect()))
+        Ok(scanned.into_iter().flat_map(|(_, findings, _)| findings).collect())
     }
 
     fn chunk_or_error(self, chunk: &Result<Chunk, ReadError>) -> Result<Vec<Finding>> {
@@ -189,15 +190,26 @@ impl<'a> FileScan<'a> {
         violations.sort_by_key(|found| found.span.start);
         let path: Arc<[u8]> = self.path.into();
         let mut locator = Locator::new(chunk.text());
-        let mut findings = Vec::with_capacity(violations.len());
+        let mut findings: Vec<Finding> = Vec::with_capacity(violations.len());
         for mut found in violations {
-            let location = locator.locate(found.span.clone());
-            if let Identity::Counted(_) = found.identity {
+            let span = found.span.clone();
+            let location = if self.omits_excerpts {
+                locator.locate_without_excerpt(span)
+            } else {
+                locator.locate(span)
+            };
+            // The records of a log have their findings at the same pointer.
+            if let Some(previous) =
+                findings.last().filter(|previous| previous.pointer == found.pointer)
+            {
+                found.pointer = Arc::clone(&previous.pointer);
+            }
+            if let Identity::Counted(_) = found.identity() {
                 found.details_mut().surroundings =
                     Some(Surroundings::of(chunk.text(), found.span.clone()));
             }
             let violation = found.shifted(chunk.offset());
-            findings.push(Finding { violation, path: Arc::clone(&path), location });
+            findings.push(Finding::new(violation, Arc::clone(&path), location));
         }
         findings
     }

@@ -49,11 +49,7 @@ pub(super) fn as_findings(baseline: &Baseline, policy: &Policy, unused: &[usize]
         let message = format!("the {code} that was accepted in {path} is gone");
         let violation =
             Violation::new(&policy.rules.unused, line.span(), b"", line.digest, message);
-        Finding {
-            violation,
-            path: BASELINE_NAME.as_bytes().into(),
-            location: locator.locate(line.span()),
-        }
+        Finding::new(violation, BASELINE_NAME.as_bytes().into(), locator.locate(line.span()))
     });
     Judge::new(policy, &[]).judge(findings.collect())
 }

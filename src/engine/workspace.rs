@@ -14,7 +14,7 @@ use super::pins::Breach;
 use super::unused_lines::unused_lines;
 use crate::disk::{Disk, Target, Untracked};
 use crate::error::{Error, Result};
-use crate::finding::concat;
+
 use crate::input::{Bytes, Content};
 use crate::policy::{Baseline, Policy};
 use crate::settings::Files;
@@ -129,8 +129,9 @@ impl Workspace {
 
     fn judge(&self, scanned: Vec<CheckedFile>, breaches: &[Breach]) -> (Vec<BString>, Vec<Judged>) {
         let checked = scanned.into_iter().filter(|(_, file)| !file.is_skipped);
-        let (paths, findings) = checked.map(|(path, file)| (path, file.findings)).unzip();
-        (paths, Judge::new(&self.policy, breaches).judge(concat(findings)))
+        let (paths, findings): (_, Vec<_>) =
+            checked.map(|(path, file)| (path, file.findings)).unzip();
+        (paths, Judge::new(&self.policy, breaches).judge(findings.into_iter().flatten().collect()))
     }
 
     /// Gives the findings of the files at `paths` the waivers that a check of everything would.

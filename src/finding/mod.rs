@@ -15,7 +15,7 @@ mod help;
 mod surroundings;
 mod violation;
 
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
@@ -27,17 +27,26 @@ pub use self::violation::{Identity, Original, UnreadContent, Violation};
 use crate::digest::Digest;
 use crate::location::Location;
 
-/// A violation in a file. Its span counts from the start of the file's decoded text.
+/// A violation in a file. It is boxed, as a run moves its findings from list to list, and each
+/// list would otherwise take the room of all of them again.
 #[derive(Debug, Clone)]
-pub struct Finding {
+pub struct Finding(Box<Located>);
+
+/// The parts of a [`Finding`]. The violation's span counts from the start of the file's text.
+#[derive(Debug, Clone)]
+pub struct Located {
     pub violation: Violation,
     pub path: Arc<[u8]>,
     pub location: Location,
 }
 
 impl Finding {
+    pub fn new(violation: Violation, path: Arc<[u8]>, location: Location) -> Self {
+        Self(Box::new(Located { violation, path, location }))
+    }
+
     pub fn on_whole_file(violation: Violation, path: &[u8]) -> Self {
-        Self { violation, path: path.into(), location: Location::default() }
+        Self::new(violation, path.into(), Location::default())
     }
 
     /// Orders findings for reports. No two findings of one snapshot have the same key.
@@ -47,6 +56,20 @@ impl Finding {
 }
 
 impl Deref for Finding {
+    type Target = Located;
+
+    fn deref(&self) -> &Located {
+        &self.0
+    }
+}
+
+impl DerefMut for Finding {
+    fn deref_mut(&mut self) -> &mut Located {
+        &mut self.0
+    }
+}
+
+impl Deref for Located {
     type Target = Violation;
 
     fn deref(&self) -> &Violation {
@@ -56,16 +79,6 @@ impl Deref for Finding {
 
 pub fn sort_by_place(findings: &mut [Finding]) {
     findings.sort_unstable_by(|one, other| one.sort_key().cmp(&other.sort_key()));
-}
-
-/// Joins lists with one exact allocation, since a list that doubles wastes much memory.
-pub fn concat(lists: Vec<Vec<Finding>>) -> Vec<Finding> {
-    let total: usize = lists.iter().map(Vec::len).sum();
-    let mut lists = lists.into_iter().filter(|list| !list.is_empty());
-    let mut all = lists.next().unwrap_or_default();
-    all.reserve_exact(total - all.len());
-    lists.for_each(|list| all.extend(list));
-    all
 }
 
 /// Puts text from a checked file in backticks, cut short enough to stand in a message.

@@ -21,10 +21,12 @@ pub enum Identity {
 #[derive(Debug, Clone)]
 pub struct Violation {
     pub code: Arc<Code>,
-    pub identity: Identity,
+    /// The two parts of the [`Identity`], which would take twice the room as an enum.
+    digest: Digest,
+    is_counted: bool,
     pub span: Span,
     /// A JSON Pointer from the root of the document.
-    pub pointer: Box<str>,
+    pub pointer: Arc<str>,
     /// It was found in the content of a string.
     pub is_in_string: bool,
     pub message: Arc<str>,
@@ -79,9 +81,10 @@ impl Violation {
     ) -> Self {
         Self {
             code: Arc::clone(code),
-            identity: Identity::Record(Self::digest_of(&code.name, name, record)),
+            digest: Self::digest_of(&code.name, name, record),
+            is_counted: false,
             span,
-            pointer: Box::default(),
+            pointer: Arc::default(),
             is_in_string: false,
             message: message.into(),
             own_help: None,
@@ -96,8 +99,7 @@ impl Violation {
         name: &[u8],
         message: impl Into<Arc<str>>,
     ) -> Self {
-        let violation = Self::new(code, span, name, digest_bytes(b"code"), message);
-        Self { identity: Identity::Counted(violation.digest()), ..violation }
+        Self { is_counted: true, ..Self::new(code, span, name, digest_bytes(b"code"), message) }
     }
 
     /// Baselines store this digest, so docs/baseline.md defines it.
@@ -105,9 +107,17 @@ impl Violation {
         combine(combine(digest_bytes(code.as_bytes()), digest_bytes(name)), record)
     }
 
+    pub fn identity(&self) -> Identity {
+        if self.is_counted { Identity::Counted(self.digest) } else { Identity::Record(self.digest) }
+    }
+
     pub fn digest(&self) -> Digest {
-        let (Identity::Record(digest) | Identity::Counted(digest)) = self.identity;
-        digest
+        self.digest
+    }
+
+    /// For a violation whose identity is not made of its code, a name and a record.
+    pub fn set_digest(&mut self, digest: Digest) {
+        self.digest = digest;
     }
 
     pub fn version_1_digest(&self) -> Option<Digest> {

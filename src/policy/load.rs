@@ -69,6 +69,7 @@ impl Policy {
             rules,
             scope,
             root: None,
+            omits_excerpts: overrides.omits_excerpts,
             has_code_filter: !overrides.codes.is_empty(),
             pins: pins(&file, &config.frozen.map(Spanned::into_inner).unwrap_or_default())?,
             severities: config

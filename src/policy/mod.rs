@@ -42,6 +42,7 @@ pub struct Policy {
     pub(crate) root: Option<PathBuf>,
     /// `--select` or `--ignore` was given.
     pub(crate) has_code_filter: bool,
+    pub(crate) omits_excerpts: bool,
     /// The keys of `[severity]`.
     severities: Vec<(String, Origin)>,
 }

@@ -4,7 +4,7 @@ use bstr::BString;
 
 use crate::engine::scan::{FileScan, OpenFile, Scanned, move_down};
 use crate::error::Result;
-use crate::finding::{Finding, concat, sort_by_place};
+use crate::finding::{Finding, sort_by_place};
 use crate::git::{ObjectId, Objects};
 use crate::input::{
     Chunk, PARAGRAPH_REACH, PointerOrEncrypted, ReadError, Syntax, Unread, records,
@@ -26,7 +26,8 @@ impl Versions {
         let shared = files.iter().map(|file| file.shared).sum();
         let skipped = files.iter_mut().flat_map(|file| file.skipped.drain(..)).collect();
         let (before, after) = files.into_iter().map(|file| (file.before, file.after)).unzip();
-        let [mut before, mut after] = [before, after].map(concat);
+        let [mut before, mut after] =
+            [before, after].map(|lists: Vec<Vec<_>>| Vec::from_iter(lists.into_iter().flatten()));
         sort_by_place(&mut before);
         sort_by_place(&mut after);
         Self { before, after, shared, skipped }

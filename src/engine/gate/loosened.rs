@@ -14,7 +14,7 @@ use crate::engine::judge::baseline::{Accepted, Reach};
 use crate::engine::judge::{Judge, Judged, Waiver};
 use crate::engine::pins::Breach;
 use crate::error::{ErrorKind, Result};
-use crate::finding::{Code, Finding, Identity, Severity, Violation};
+use crate::finding::{Code, Finding, Severity, Violation};
 use crate::policy::{BASELINE_NAME, Baseline, Policy};
 use crate::rules::vocabulary::Vocabulary;
 use crate::settings::Origin;
@@ -45,7 +45,10 @@ impl Gate<'_> {
                 violation = violation.with_remedy(MERGE_THE_EXEMPTION);
             }
             let severity = finding.code.severity;
-            judge.judge_loosened(Finding { violation, ..finding }, severity)
+            judge.judge_loosened(
+                Finding::new(violation, finding.path.clone(), finding.location.clone()),
+                severity,
+            )
         };
         let loosened = hidden.into_iter().map(as_loosened);
         Ok(loosened.filter(|finding| finding.severity() != Severity::Off).collect())
@@ -113,8 +116,7 @@ impl Gate<'_> {
             hidden.full_message()
         );
         let mut violation = Violation::new(code, hidden.span.clone(), b"", 0, message);
-        violation.identity =
-            Identity::Record(combine(hidden.digest(), digest_bytes(code.name.as_bytes())));
+        violation.set_digest(combine(hidden.digest(), digest_bytes(code.name.as_bytes())));
         violation.pointer = hidden.pointer.clone();
         violation.details_mut().citation = citation.map(Box::new);
         violation

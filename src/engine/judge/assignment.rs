@@ -102,7 +102,7 @@ impl<'a> Assignment<'a> {
         findings.sort_unstable();
         for equals in findings.chunk_by(|one, other| one.0.0 == other.0.0) {
             let ((digest, _), _, first) = equals[0];
-            let is_counted = matches!(self.findings[first].identity, Identity::Counted(_));
+            let is_counted = matches!(self.findings[first].identity(), Identity::Counted(_));
             let mut lines = self.free_lines(digest, round, is_counted).into_iter().peekable();
             for (key, _, finding) in equals {
                 while lines.next_if(|line| line.0 < *key).is_some() {}

@@ -74,7 +74,7 @@ impl Accepted<'_> {
         assignment.run(OTHER_FILES, |index| is_old(index) && reach == Reach::OneChange);
         assignment.run(OTHER_FILES, |index| {
             let may_have_moved =
-                reach == Reach::History || matches!(all[index].identity, Identity::Record(_));
+                reach == Reach::History || matches!(all[index].identity(), Identity::Record(_));
             !is_old(index) && !is_waived(index) && may_have_moved
         });
         let line_of = assignment.line_of().to_vec();

@@ -8,7 +8,8 @@ use crate::finding::{AcceptedBy, Finding, Help, Identity};
 /// The accepted record stands on this line of the file at `path`.
 pub(super) fn call_copy(copy: &mut Finding, path: &[u8], line: usize) {
     // Findings of other codes are equal for smaller reasons, such as one token that two tables repeat.
-    if copy.code.accepted_by != AcceptedBy::Init || matches!(copy.identity, Identity::Counted(_)) {
+    if copy.code.accepted_by != AcceptedBy::Init || matches!(copy.identity(), Identity::Counted(_))
+    {
         return;
     }
     let (original, here) = (escape::path(path), escape::path(&copy.path));

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::{Originals, Retired};
 use crate::digest::{Digest, combine, digest_bytes};
-use crate::finding::{Identity, Original, Severity, Violation};
+use crate::finding::{Original, Severity, Violation};
 use crate::input::{Chunk, FileKind, Unread};
 use crate::rules::traversal::{Checker, Cursor, Sink, Visit, Visitor, traverse};
 use crate::rules::{FileCheck, FileRules};
@@ -155,7 +155,7 @@ impl Checker for StrippedChecker<'_> {
             name => format!("an existing record was rewritten without `{name}`"),
         };
         let mut found = Violation::new(&rule.stripped, object.span(), b"", 0, message);
-        found.identity = Identity::Record(original.digest_if_stripped);
+        found.set_digest(original.digest_if_stripped);
         found.details_mut().original = Some(Arc::clone(original));
         sink.report(cursor, &[], found);
     }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 
@@ -85,7 +86,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A JSON Pointer to the value, and on through `keys`.
-    pub fn pointer(&self, keys: &[Value]) -> Box<str> {
+    pub fn pointer(&self, keys: &[Value]) -> Arc<str> {
         let mut pointer = pointer_through(&self.steps);
         keys.iter().for_each(|key| push_key(&mut pointer, &key.text().unwrap_or_default()));
         pointer.into()

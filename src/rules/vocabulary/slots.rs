@@ -131,7 +131,7 @@ impl<'doc> SlotWalk<'_, '_, 'doc> {
     }
 
     fn report(&mut self, mut found: Violation) {
-        let mut pointer = self.cursor.pointer(&[]).into_string();
+        let mut pointer = self.cursor.pointer(&[]).to_string();
         let of_record = pointer.len();
         for turn in &self.way {
             match turn {
