@@ -18,6 +18,7 @@ mod extend;
 mod load;
 mod loader;
 mod members;
+mod row;
 mod rows;
 mod settings;
 mod slots;

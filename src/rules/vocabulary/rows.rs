@@ -6,27 +6,10 @@ use bstr::ByteSlice;
 
 use super::Token;
 use super::check::VocabularyChecker;
-use crate::digest::{Digest, combine};
+use super::row::{REASONS, Row};
 use crate::input::Syntax;
 use crate::rules::traversal::{Cursor, Sink, describe};
 use crate::syntax::{Kind, MERGE_KEY, ROW_KEYS, Value};
-
-/// The key of a table whose own keys are tokens.
-pub const REASONS: &str = "reasons";
-
-#[derive(Clone, Copy)]
-pub struct Row<'doc> {
-    pub token: Value<'doc>,
-    pub body: Value<'doc>,
-    /// The body's `token` key. It is absent where the token is the key that the body stands under.
-    pub token_key: Option<Value<'doc>>,
-}
-
-impl Row<'_> {
-    pub fn digest(self, cursor: &Cursor) -> Digest {
-        combine(cursor.digest(self.token), cursor.digest(self.body))
-    }
-}
 
 impl VocabularyChecker<'_> {
     pub(super) fn check_row_keyed_by_token(

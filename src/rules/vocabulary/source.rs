@@ -4,7 +4,7 @@ use bstr::{BString, ByteSlice};
 
 use super::enumeration::{allowed_values, is_schema};
 use super::loader::{Loader, LoaderSettings};
-use super::rows::REASONS;
+use super::row::REASONS;
 use super::{Meaning, Token};
 use crate::error::{Error, Result};
 use crate::input::{FileKind, Syntax};

@@ -10,7 +10,7 @@ use crate::finding::Violation;
 use crate::input::Chunk;
 use crate::rules::rule::FileContext;
 use crate::rules::traversal::{Cursor, Sink, describe, violation_on};
-use crate::rules::vocabulary::rows::{REASONS, Row};
+use crate::rules::vocabulary::row::{REASONS, Row};
 use crate::rules::vocabulary::spelling::MOST_EDITS;
 use crate::rules::vocabulary::{Token, Vocabulary};
 use crate::settings::edit_distance;
