@@ -35,7 +35,8 @@ fn codes_brought_by(example: &Value, step: &str) -> Vec<String> {
 #[test]
 fn each_code_has_an_example_that_gives_it_and_a_fix_that_passes() {
     let text = fs::read_to_string(project("rules/explanations.toml")).unwrap();
-    let examples: Table = text.parse().unwrap();
+    let explanations: Table = text.parse().unwrap();
+    let examples = explanations["codes"].as_table().unwrap();
     let repo = Repo::new();
     let codes = repo.write(CONFIG, "[severity]\n\"policy/unused\" = \"error\"\n").codes();
     assert_eq!(codes.len(), examples.len());

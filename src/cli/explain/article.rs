@@ -18,9 +18,14 @@ pub enum Block {
     File { path: String, content: String },
 }
 
-/// The explanation of each check, such as `emitted`.
 #[derive(Deserialize)]
-pub struct Explanations(BTreeMap<String, Explanation>);
+#[serde(deny_unknown_fields)]
+pub struct Explanations {
+    /// Background, by the id that starts a code.
+    about: BTreeMap<String, String>,
+    /// By the end of a code, such as `emitted`.
+    codes: BTreeMap<String, Explanation>,
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -44,18 +49,23 @@ impl Explanations {
         SettingsFile::new("rules/explanations.toml", EXPLANATIONS).parse()
     }
 
+    /// What the rule with this id is for.
+    pub fn about<'a>(&'a self, rules: &'a RuleSet, id: &str) -> Option<&'a str> {
+        let in_rule = rules.with_id(id).and_then(|rule| rule.info().about.as_ref());
+        let built_in = self.about.get(id).filter(|_| !is_users_own(rules, id));
+        in_rule.or(built_in).map(String::as_str)
+    }
+
     pub fn article(&self, rules: &RuleSet, code: &Code) -> Vec<Block> {
         let paragraph = |label, text: &str| Block::Paragraph { label, text: text.to_owned() };
-        let explanation = self.0.get(code.check());
+        let explanation = self.codes.get(code.check());
         let mut blocks = vec![paragraph("What it is", &code.summary)];
         blocks.extend(explanation.map(|it| paragraph("Why it matters", &it.why)));
         blocks.push(paragraph("What to do", &code.help.words(None)));
 
         // The examples use the built-in names, so they would mislead for a user's own rule.
-        let is_users_own =
-            rules.with_id(code.rule()).is_some_and(|rule| rule.info().origin.is_some());
         if let Some(Explanation { given, fails, passes, .. }) = explanation
-            && !is_users_own
+            && !is_users_own(rules, code.rule())
         {
             blocks.extend(given.iter().flat_map(|given| given.blocks("Suppose")));
             blocks.extend(fails.blocks("Reported"));
@@ -68,6 +78,10 @@ impl Explanations {
         }
         blocks
     }
+}
+
+fn is_users_own(rules: &RuleSet, id: &str) -> bool {
+    rules.with_id(id).is_some_and(|rule| rule.info().origin.is_some())
 }
 
 impl ExampleStep {

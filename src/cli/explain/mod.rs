@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::finding::Code;
 use crate::policy::config;
 use crate::rules::RuleSet;
+use crate::rules::retired::Retired;
 use crate::rules::vocabulary::{Token, Vocabulary};
 use crate::settings::nearest;
 
@@ -28,10 +29,11 @@ pub(super) fn run(name: &str, global: &Global) -> Result<()> {
 
 /// The parts of the answer, each laid out for the terminal.
 fn explain(rules: &RuleSet, name: &str) -> Result<Vec<String>> {
+    let explanations = Explanations::load()?;
     if let Some(code) = rules.codes.iter().find(|code| code.name == name) {
-        return about_code(rules, code);
+        return Ok(about_code(rules, &explanations, code));
     }
-    let mut parts = about_rule(rules, name);
+    let mut parts = about_rule(rules, &explanations, name);
     // One rule's id may also be a field or a token of another.
     let other_rules = rules.rules.iter().filter(|rule| rule.info().id != name);
     parts.extend(other_rules.flat_map(|rule| rule.explain(name)).map(|text| fill(&text, "")));
@@ -41,9 +43,9 @@ fn explain(rules: &RuleSet, name: &str) -> Result<Vec<String>> {
     if parts.is_empty() { Err(unknown_name(rules, name)) } else { Ok(parts) }
 }
 
-fn about_code(rules: &RuleSet, code: &Code) -> Result<Vec<String>> {
+fn about_code(rules: &RuleSet, explanations: &Explanations, code: &Code) -> Vec<String> {
     let mut parts = vec![format!("{} ({})", code.name, code.severity.as_str())];
-    for block in Explanations::load()?.article(rules, code) {
+    for block in explanations.article(rules, code) {
         parts.push(match block {
             Block::Paragraph { label, text } => fill(&format!("{label}: {text}"), ""),
             Block::File { path, content } => {
@@ -51,35 +53,32 @@ fn about_code(rules: &RuleSet, code: &Code) -> Result<Vec<String>> {
             }
         });
     }
-    parts.extend(background(rules, code.rule()));
-    Ok(parts)
-}
-
-/// An overview that fits a screen, or nothing if no code has this id.
-fn about_rule(rules: &RuleSet, id: &str) -> Vec<String> {
-    let codes = Vec::from_iter(rules.codes.iter().filter(|code| code.rule() == id));
-    let Some(main_code) = codes.first() else { return Vec::new() };
-    let mut parts = background(rules, id);
-    if let Some(rule) = rules.with_id(id) {
-        parts.push(match rule.as_kind::<Vocabulary>() {
-            Some(vocabulary) => token_list(&vocabulary.tokens),
-            None => fill(&format!("What to do: {}", main_code.help.words(None)), ""),
-        });
-    }
-    let names = Vec::from_iter(codes.iter().map(|code| code.name.as_str())).join(", ");
-    let way_out = &main_code.way_out;
-    parts.push(fill(
-        &format!("Codes: {names}. Give any name above to `driftgate explain` for more. {way_out}"),
-        "",
-    ));
+    parts.extend(background(rules, explanations, code.rule()));
     parts
 }
 
-/// What the rule demands, and what it is for. Empty for an id such as `policy`, which is no rule.
-fn background(rules: &RuleSet, id: &str) -> Vec<String> {
-    let Some(rule) = rules.with_id(id) else { return Vec::new() };
-    let paragraphs = [Some(format!("{id}: {}", rule.describe())), rule.info().about.clone()];
-    paragraphs.iter().flatten().map(|text| fill(text, "")).collect()
+/// An overview that fits a screen, or nothing if no code has this id.
+fn about_rule(rules: &RuleSet, explanations: &Explanations, id: &str) -> Vec<String> {
+    let codes = Vec::from_iter(rules.codes.iter().filter(|code| code.rule() == id));
+    let Some(main_code) = codes.first() else { return Vec::new() };
+    let mut parts = background(rules, explanations, id);
+    if let Some(rule) = rules.with_id(id) {
+        parts.extend(rule.as_kind::<Vocabulary>().map(|rule| token_list(&rule.tokens)));
+        if rule.as_kind::<Retired>().is_some() {
+            parts.push(fill(&format!("What to do: {}", main_code.help.words(None)), ""));
+        }
+    }
+    let names = Vec::from_iter(codes.iter().map(|code| code.name.as_str())).join(", ");
+    let more = "Give any name above to `driftgate explain` for more.";
+    parts.push(fill(&format!("Codes: {names}. {more} {}", main_code.way_out), ""));
+    parts
+}
+
+/// What the rule demands, and what it is for. An id such as `policy` has codes, but no rule.
+fn background(rules: &RuleSet, explanations: &Explanations, id: &str) -> Vec<String> {
+    let demand = rules.with_id(id).map(|rule| format!("{id}: {}", rule.describe()));
+    let paragraphs = [demand.as_deref(), explanations.about(rules, id)];
+    paragraphs.into_iter().flatten().map(|text| fill(text, "")).collect()
 }
 
 /// Each token with its summary, in two columns.

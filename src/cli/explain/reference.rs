@@ -11,7 +11,7 @@ use crate::rules::vocabulary::{Token, Vocabulary};
 const INTRODUCTION: &str = "# Findings
 
 Each finding has a code, such as `relay/unknown-token`: the id of its rule, and what went wrong. \
-`driftgate explain CODE` prints the text of this page, and a test runs every example.
+`driftgate explain CODE` prints that code's part of this page, and a test runs every example.
 
 Your own rules have the same codes under their own ids. For `user-id/emitted`, read \
 [`protocol-action-packet/emitted`](#protocol-action-packetemitted).";
@@ -22,10 +22,8 @@ fn page(rules: &RuleSet) -> String {
     for codes in rules.codes.chunk_by(|one, other| one.rule() == other.rule()) {
         let id = codes[0].rule();
         parts.push(format!("## {id}"));
-        if let Some(rule) = rules.with_id(id) {
-            parts.extend(rule.info().about.clone());
-            parts.extend(rule.as_kind().map(tables_of_vocabulary));
-        }
+        parts.extend(explanations.about(rules, id).map(String::from));
+        parts.extend(rules.with_id(id).and_then(|rule| rule.as_kind()).map(tables_of_vocabulary));
         for code in codes {
             parts.push(format!("### `{}`", code.name));
             parts.extend(explanations.article(rules, code).into_iter().map(markdown));
