@@ -42,7 +42,8 @@ pub struct Details {
     pub correction: Option<String>,
     /// For a record in a base that must keep its field, and for a record that was stripped of it.
     pub original: Option<Arc<Original>>,
-    /// The digest that version 1 of the baseline gave it, where that is another one.
+    /// The digest that version 1 of the baseline gave it, where that is another one. That version
+    /// counted nothing but source code.
     pub version_1_digest: Option<Digest>,
     pub surroundings: Option<Surroundings>,
     /// Present if the violation says that a file could not be read at all.
@@ -100,6 +101,17 @@ impl Violation {
         message: impl Into<Arc<str>>,
     ) -> Self {
         Self { is_counted: true, ..Self::new(code, span, name, digest_bytes(b"code"), message) }
+    }
+
+    /// Makes it counted, for a rule with `hand_edited`. A line that was accepted for its record,
+    /// before the rule had that setting, still waives it.
+    pub fn into_counted(mut self, name: &[u8]) -> Self {
+        self.details_mut().version_1_digest = Some(self.digest);
+        Self {
+            digest: Self::digest_of(&self.code.name, name, digest_bytes(b"code")),
+            is_counted: true,
+            ..self
+        }
     }
 
     /// Baselines store this digest, so docs/baseline.md defines it.

@@ -70,12 +70,10 @@ impl<'a> Matcher<'a> {
 impl Retired {
     /// The `emitted` violation that marks `key`. `record` is the digest of the record around it.
     pub(super) fn emitted_at(&self, key: Value, record: Digest, used: RetiredUse) -> Violation {
-        let mut found = if self.is_hand_edited {
-            let name = key.text().unwrap_or_default();
-            Violation::counted(&self.emitted, key.span(), &name, used.message)
-        } else {
-            violation_on(key, &self.emitted, record, used.message)
-        };
+        let mut found = violation_on(key, &self.emitted, record, used.message);
+        if self.is_hand_edited {
+            found = found.into_counted(&key.text().unwrap_or_default());
+        }
         found.own_help = used.help;
         found
     }

@@ -165,10 +165,11 @@ impl Vocabulary {
         record: Digest,
         message: String,
     ) -> Violation {
+        let found = violation_on(marked, code, record, message);
         if self.is_hand_edited {
-            Violation::counted(code, marked.span(), &marked.text().unwrap_or_default(), message)
+            found.into_counted(&marked.text().unwrap_or_default())
         } else {
-            violation_on(marked, code, record, message)
+            found
         }
     }
 
