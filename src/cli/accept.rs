@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use super::Global;
 use super::output::print;
 use crate::disk::Disk;
-use crate::engine::{Judged, Workspace};
+use crate::engine::{Judged, Pruning, Workspace};
 use crate::error::{Error, Result};
+use crate::escape;
 use crate::policy::BASELINE_NAME;
 use crate::report::{count, short_line};
 
@@ -76,19 +77,30 @@ fn prune(workspace: &Workspace) -> Result<()> {
         let cause = "nothing was pruned, as this sparse checkout leaves out files that may hold accepted records";
         return Err(Error::usage(cause, "Run `git sparse-checkout disable` first."));
     }
-    let unused = workspace.prunable_lines()?.map_err(|unreadable| {
-        let cause = format!("nothing was pruned: {}", short_line(&unreadable));
-        Error::usage(cause, "An accepted record could be in that file. Repair it, and prune again.")
-    })?;
-    match unused.len() {
-        0 => print(|out| writeln!(out, "Nothing to prune, so {BASELINE_NAME} is unchanged.")),
-        dropped => {
-            save_baseline(disk, &baseline.text_without(&unused))?;
-            print(|out| {
-                writeln!(out, "Dropped {}. Commit {BASELINE_NAME}.", count(dropped, "line"))
-            })
+    let (lines, damaged_files) = match workspace.plan_pruning()? {
+        Pruning::Possible { lines, damaged_files } => (lines, damaged_files),
+        Pruning::Blocked(unreadable) => {
+            let cause = format!("nothing was pruned: {}", short_line(&unreadable));
+            let remedy = "An accepted record could be in that file. Repair it, and prune again.";
+            return Err(Error::usage(cause, remedy));
         }
+    };
+    if !lines.is_empty() {
+        save_baseline(disk, &baseline.text_without(&lines))?;
     }
+    print(|out| {
+        for path in damaged_files.iter().take(MOST_LISTED) {
+            let path = escape::path(path.as_bytes());
+            writeln!(
+                out,
+                "Kept the lines of {path}, which is damaged. Repair it, or delete them yourself."
+            )?;
+        }
+        match lines.len() {
+            0 => writeln!(out, "Nothing to prune, so {BASELINE_NAME} is unchanged."),
+            dropped => writeln!(out, "Dropped {}. Commit {BASELINE_NAME}.", count(dropped, "line")),
+        }
+    })
 }
 
 pub(super) fn save_baseline(disk: &Disk, text: &str) -> Result<()> {

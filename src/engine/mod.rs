@@ -7,6 +7,7 @@
 //! - `judge` gives what is left a severity and a waiver. The result is an `outcome`.
 //! - `workspace` and `files` run this on the disk, `audit` on a commit, `gate` on a change, `push`
 //!   on each pushed ref, and `history` on every commit.
+//! - `unused_lines` and `prune` find the lines of the baseline that are no longer needed.
 
 mod audit;
 mod compare;
@@ -17,6 +18,7 @@ mod history;
 mod judge;
 mod outcome;
 mod pins;
+mod prune;
 mod push;
 mod scan;
 mod unused_lines;
@@ -30,5 +32,6 @@ pub use self::history::history;
 pub use self::judge::{Judged, Waiver};
 pub use self::outcome::{Mode, Note, Outcome};
 pub use self::pins::{checksum_to_pin, require_storable};
+pub use self::prune::Pruning;
 pub use self::push::{RefUpdate, check_push};
 pub use self::workspace::Workspace;

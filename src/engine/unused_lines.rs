@@ -1,11 +1,12 @@
 //! Lines of the baseline that match nothing, and are safe to drop.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::judge::baseline::Accepted;
 use super::judge::{Judge, Judged};
 use crate::error::Result;
-use crate::finding::{Finding, Severity, Violation};
+use crate::finding::{Code, Finding, Severity, Violation};
 use crate::location::Locator;
 use crate::policy::{BASELINE_NAME, Baseline, Policy};
 
@@ -31,7 +32,13 @@ pub(super) fn unused_lines<'a>(
         findings.iter().filter(|finding| finding.code.name == policy.rules.unreadable.name);
     not_read.extend(unreadable.map(|finding| Baseline::spell_path(&finding.path)));
     let codes_off = policy.rules.codes.iter().filter(|code| code.severity == Severity::Off);
-    let codes_off: HashSet<_> = codes_off.map(|code| code.name.as_str()).collect();
+    let mut codes_off: HashSet<_> = codes_off.map(|code| code.name.as_str()).collect();
+    // The line for an example does not say whose rule it breaks.
+    let is_turned_off =
+        |code: &Arc<Code>| code.severity == Severity::Off && policy.severity_origin(code).is_some();
+    if policy.rules.codes.iter().any(is_turned_off) {
+        codes_off.insert(&policy.rules.example.name);
+    }
     unmatched.retain(|index| {
         let line = &baseline.lines()[*index];
         !not_read.contains(baseline.path_of(line)) && !codes_off.contains(baseline.code_of(line))

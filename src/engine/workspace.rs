@@ -4,20 +4,18 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 
 use super::files::{CheckedFile, check_buffer, scan_targets, scan_unsaved, verify_pins};
 use super::judge::baseline::Accepted;
 use super::judge::{Judge, Judged};
 use super::outcome::{Mode, Outcome};
 use super::pins::Breach;
-use super::unused_lines::unused_lines;
 use crate::disk::{Disk, Target, Untracked};
 use crate::error::{Error, Result};
 
 use crate::input::{Bytes, Content};
 use crate::policy::{Baseline, Policy};
-use crate::settings::Files;
 
 const STANDARD_INPUT: &[u8] = b"<stdin>";
 
@@ -84,36 +82,12 @@ impl Workspace {
         Ok(findings)
     }
 
-    /// The indexes of the baseline's lines that can be dropped with no loss. If a file cannot be
-    /// read, any accepted record may have moved into it, so this gives that file's finding.
-    pub fn prunable_lines(&self) -> Result<Result<Vec<usize>, Judged>> {
-        let (paths, mut findings) = self.survey(Untracked::UnlessIgnored)?;
-        let checked = paths.iter().map(|path| path.as_slice());
-        let mut unused = unused_lines(self.accepted(), &self.policy, &findings, checked)?;
-        self.accepted().waive_all(&mut findings);
-        let unreadable = &self.policy.rules.unreadable.name;
-        findings.retain(|finding| finding.code.name == *unreadable && finding.waiver().is_none());
-        if let Some(finding) = findings.into_iter().next() {
-            return Ok(Err(finding));
-        }
-        // The markers of a merge conflict can change a record and still parse.
-        let path_of = |index: &usize| self.baseline.path_of(&self.baseline.lines()[*index]);
-        let mut conflicted: HashSet<_> = unused.iter().map(path_of).collect();
-        conflicted.retain(|path| {
-            self.disk
-                .read(path.as_bytes())
-                .is_ok_and(|text| text.is_some_and(|text| has_conflict(&text)))
-        });
-        unused.retain(|index| !conflicted.contains(path_of(index)));
-        Ok(Ok(unused))
-    }
-
-    fn accepted(&self) -> Accepted<'_> {
+    pub(super) fn accepted(&self) -> Accepted<'_> {
         Accepted { baseline: &self.baseline, files: &self.disk }
     }
 
     /// Every file in scope, and their findings with all waivers but the baseline's.
-    fn survey(&self, untracked: Untracked) -> Result<(Vec<BString>, Vec<Judged>)> {
+    pub(super) fn survey(&self, untracked: Untracked) -> Result<(Vec<BString>, Vec<Judged>)> {
         let (scanned, breaches) = self.read(&[self.disk.folder(b"")], untracked)?;
         Ok(self.judge(scanned, &breaches))
     }
@@ -161,9 +135,4 @@ impl Workspace {
 
 fn count_skipped(scanned: &[CheckedFile]) -> usize {
     scanned.iter().filter(|(_, file)| file.is_skipped).count()
-}
-
-fn has_conflict(text: &[u8]) -> bool {
-    let has_marker = |marker: &str| text.lines().any(|line| line.starts_with(marker.as_bytes()));
-    has_marker("<<<<<<< ") && has_marker(">>>>>>> ")
 }

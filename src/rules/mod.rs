@@ -23,6 +23,7 @@ mod rule;
 mod selection;
 mod signature;
 mod source;
+mod syntax_check;
 mod traversal;
 mod unreadable;
 pub mod vocabulary;
@@ -42,6 +43,7 @@ pub use self::load::RuleFile;
 pub use self::registry::{CodeFilter, require_known};
 pub use self::rule::Rule;
 use self::selection::Selections;
+pub use self::syntax_check::SyntaxCheck;
 use crate::finding::{Code, Violation};
 use crate::input::{Chunk, FileKind, Unread};
 use crate::settings::UnusedSetting;
@@ -55,7 +57,7 @@ pub struct RuleSet {
     pub frozen_changed: Arc<Code>,
     pub loosened: Arc<Code>,
     pub unreadable: Arc<Code>,
-    example: Arc<Code>,
+    pub example: Arc<Code>,
     pub ignored: Arc<Code>,
     pub unused: Arc<Code>,
     /// The files that rules read their fields and tokens from.

@@ -159,6 +159,14 @@ impl History {
     }
 }
 
+/// Only a base shows that a record was stripped, or which of two moved records is the accepted one
+/// when the other is pinned or allowed. Any other refusal shows on disk too.
+fn needs_base(finding: &Value) -> bool {
+    let original = finding["message"].as_str().unwrap().split("accepted record at ").nth(1);
+    finding["code"] == STRIPPED
+        || original.is_some_and(|path| path.starts_with("pinned") || path.starts_with("rejects/"))
+}
+
 /// Each wanted finding's code, path and line.
 fn places(run: &Run, wanted: impl Fn(&Value) -> bool) -> Vec<String> {
     let findings = run.json()["findings"].as_array().unwrap().clone();
@@ -194,8 +202,7 @@ proptest! {
             if staged.status == 0 {
                 history.commit(plan, &parents, tree);
                 history.repo.run("audit").succeeds();
-            } else if places(&staged, |finding| finding["code"] == STRIPPED).is_empty() {
-                // Only stripping needs a base to be seen. Any other refusal shows on disk too.
+            } else if places(&staged, needs_base).is_empty() {
                 prop_assert_eq!(history.run("check").status, 1, "{:?}", staged);
             }
         }

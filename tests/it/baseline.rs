@@ -111,6 +111,32 @@ fn prune_keeps_the_lines_of_what_it_could_not_check() {
 }
 
 #[test]
+fn prune_keeps_the_lines_of_a_file_that_lost_its_words_and_of_an_example_whose_rule_is_off() {
+    let repo = Repo::new();
+    repo.write("a.json", old(1))
+        .write("b.json", old(2))
+        .write("c.md", format!("```\n{}```\n", old(3)));
+    repo.run("accept").succeeds();
+    let whole = repo.read(BASELINE);
+    repo.write("a.json", "{\"goal\"").write("b.json", [0; 50]);
+    assert!(repo.run("accept --prune").succeeds().stdout.contains("Kept the lines of a.json"));
+    repo.write(CONFIG, "[severity]\nprotocol-action-packet = \"off\"\n")
+        .run("accept --prune")
+        .succeeds();
+    assert_eq!(repo.read(BASELINE), whole);
+}
+
+#[test]
+fn turning_on_hand_edited_keeps_what_was_accepted() {
+    let rules = "[[retired]]\nid = 'a'\nfield = 'uid'\nhelp = 'No.'\n#\n\
+                 [[vocabulary]]\nid = 'b'\nkeys = ['state']\ntokens = ['open']\n#\n";
+    let repo = Repo::new();
+    repo.write(CONFIG, rules).write("a.json", r#"{"uid": 1, "state": "shut"}"#);
+    repo.run("accept").succeeds();
+    repo.write(CONFIG, rules.replace('#', "hand_edited = true")).expect("check", &[]);
+}
+
+#[test]
 fn the_accepts_of_two_branches_merge_and_both_count() {
     let repo = Repo::new();
     let log: String = (0..9).map(fresh).collect();
