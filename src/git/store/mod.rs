@@ -104,9 +104,7 @@ impl Objects {
     fn look_up(&self, id: ObjectId) -> io::Result<Option<Stored>> {
         let packs = self.packs();
         let mut decoder = self.decoders.get_or_default().borrow_mut();
-        let expected = decoder.expected.filter(|(expected, _)| *expected == id);
-        if let Some(listed) = expected.map(|(_, listed)| listed).or_else(|| pack::find(&packs, &id))
-        {
+        if let Some(listed) = decoder.recent.find(&packs, id) {
             return decoder.open(&packs, listed).map(Some);
         }
         self.folders.iter().find_map(|folder| loose::open(folder, &id).transpose()).transpose()
@@ -179,7 +177,9 @@ impl Objects {
         let positions: Vec<_> = found.par_iter().with_min_len(256).map(with_base).collect();
         let order = order::reading_order(&positions, |position| pack::base_of(&packs, position));
         let read = |index: usize| {
-            self.decoders.get_or_default().borrow_mut().expected = found[index];
+            if let Some((id, listed)) = found[index] {
+                self.decoders.get_or_default().borrow_mut().recent.remember(id, listed);
+            }
             work(&items[index])
         };
         order.into_par_iter().map(read).collect()

@@ -85,13 +85,35 @@ pub(super) struct Decoded {
 /// Entries of a pack, in which each is a delta whose base is the next.
 type Chain = Vec<(Position, Entry)>;
 
+/// What the indexes said of the last ids that one thread dealt with, by an id's first byte. A walk
+/// through history reads each tree twice: in its own commit, and as the parent of the next.
+pub(super) struct RecentLookups(Box<[Option<(ObjectId, Listed)>; 256]>);
+
+impl Default for RecentLookups {
+    fn default() -> Self {
+        Self(Box::new([None; 256]))
+    }
+}
+
+impl RecentLookups {
+    pub fn remember(&mut self, id: ObjectId, listed: Listed) {
+        self.0[usize::from(id.first_byte())] = Some((id, listed));
+    }
+
+    pub fn find(&mut self, packs: &[Arc<Bundle>], id: ObjectId) -> Option<Listed> {
+        let known = self.0[usize::from(id.first_byte())].filter(|(own, _)| *own == id);
+        let listed = known.map(|(_, listed)| listed).or_else(|| find(packs, &id))?;
+        self.remember(id, listed);
+        Some(listed)
+    }
+}
+
 /// One thread's inflater and cache.
 #[derive(Default)]
 pub(super) struct Decoder {
     inflater: Inflater,
     cache: Cache<Position, Decoded>,
-    /// The object that this thread is about to read, if the index has been searched for it.
-    pub expected: Option<(ObjectId, Listed)>,
+    pub recent: RecentLookups,
 }
 
 impl Decoder {
