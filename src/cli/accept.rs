@@ -56,7 +56,8 @@ fn accept(workspace: &Workspace, paths: &[PathBuf]) -> Result<()> {
             let number = count(accepted.len(), "finding");
             writeln!(
                 out,
-                "Accepted {number}. Commit {BASELINE_NAME} first, and any new data in a later change."
+                "Accepted {number}, listed above. Commit {BASELINE_NAME}.\n\
+                 If the data is new, the baseline must be merged before it, in a change of its own."
             )?;
         }
         if !left.is_empty() {

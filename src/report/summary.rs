@@ -35,6 +35,8 @@ pub(super) fn note(note: &Note) -> String {
 pub(super) fn line(outcome: &Outcome) -> String {
     let (checked, kind) = match outcome.mode {
         Mode::Files | Mode::Audit => (count(outcome.files, "file"), ""),
+        // A change that only deletes files has changed some, and yet leaves none to check.
+        Mode::Change(_) if outcome.files == 0 => (count(0, "added or edited file"), "new "),
         Mode::Change(_) => (count(outcome.files, "changed file"), "new "),
         Mode::History { commits } => (
             format!("{} in {}", count(outcome.files, "file version"), count(commits, "commit")),

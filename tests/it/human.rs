@@ -14,6 +14,15 @@ fn a_clean_run_is_one_line() {
 }
 
 #[test]
+fn a_change_that_only_deletes_is_not_said_to_change_no_file() {
+    let repo = Repo::new();
+    repo.write("log.jsonl", old(1)).commit();
+    repo.git("rm -q log.jsonl");
+    let report = repo.run("check --staged").succeeds().stdout;
+    assert_eq!(report, "Checked 0 added or edited files: no new findings.\n");
+}
+
+#[test]
 fn findings_that_need_a_base() {
     let repo = Repo::new();
     repo.write("kept.json", old(1))
