@@ -56,7 +56,13 @@ fn the_guide_shows_what_its_commands_print() {
     let page = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
     let real = with_real_output(&page);
     // The prose promises these, so rewriting the output must not lose them.
-    for promised in ["user-id/emitted", "user-id/stripped", "policy/loosened", "no new findings"] {
+    for promised in [
+        "user-id/emitted",
+        "user-id/stripped",
+        "frozen/changed",
+        "policy/loosened",
+        "no new findings",
+    ] {
         let mut blocks = real.split(FENCE).skip(1).step_by(2);
         assert!(blocks.any(|block| block.contains(promised)), "no {promised} in {real}");
     }
