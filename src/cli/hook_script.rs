@@ -1,12 +1,10 @@
 //! The text of the hooks that `install` writes, and of the line to add to someone else's.
-//!
-//! Nobody can tell in general whether a shell script will run a command and heed its failure. So
-//! this file knows only our own lines, and only where nothing can run before them.
 
 use std::path::Path;
 
 use bstr::ByteSlice;
 
+use super::plain_shell::Script;
 use crate::shell;
 
 const HEADER: &str = "#!/bin/sh\n# Written by `driftgate install`.\n";
@@ -85,15 +83,15 @@ impl Hook {
             .is_some_and(|(first, rest)| is_our_path_line(first) && rest == self.body().as_bytes())
     }
 
-    /// Whether the first command of a shell script is a call of driftgate that we would write.
-    pub fn is_called_first_in(self, script: &[u8]) -> bool {
-        // A carriage return stays in its line, as the shell takes it for a part of the last word.
-        let mut lines =
-            script.split_str("\n").map(|line| line.trim_with(|c| c == ' ' || c == '\t'));
-        let is_command = |line: &&[u8]| !matches!(line, [] | [b'#', ..]) && !is_our_path_line(line);
-        lines.find(is_command).is_some_and(|first| {
-            first == self.line().as_bytes() || Some(first) == self.body().as_bytes().lines().next()
-        })
+    /// Whether a shell script certainly runs driftgate, and fails if that does.
+    pub fn is_heeded_in(self, text: &[u8]) -> bool {
+        let text = text.to_str_lossy();
+        let script = Script::new(&text);
+        // A plain call uses up the refs, so a later command such as Git LFS would get none.
+        let gets_refs = matches!(self, Self::PrePush | Self::PreReceive);
+        script.starts_with_line(&self.line())
+            || script.starts_by_heeding(self.command())
+                && !(gets_refs && script.may_read_input_later())
     }
 }
 
@@ -140,19 +138,16 @@ mod tests {
     }
 
     #[test]
-    fn only_our_line_counts_and_only_as_the_first_command() {
+    fn a_plain_call_may_not_use_up_refs_that_a_later_command_could_need() {
+        let plain = format!("{} || exit", Hook::PrePush.command());
         for (script, counts) in [
-            ("#!/bin/sh\n\n# Lint.\n  driftgate hook pre-commit || exit\nmake", true),
-            ("PATH=\"$PATH\":'/it'\\''s'\nexec driftgate hook pre-commit", true),
-            ("PATH=\"$PATH\":'/a'; exit 0; : ''\nexec driftgate hook pre-commit", false),
-            ("driftgate hook pre-commit\necho checked", false),
-            ("driftgate hook pre-commit || exit 0", false),
-            ("driftgate hook pre-commit || exit\r\necho checked\r\n", false),
-            ("exit 0\ndriftgate hook pre-commit || exit", false),
-            ("# driftgate hook pre-commit || exit", false),
-            ("exec driftgate hook pre-receive", false),
+            (format!("{plain}\necho checked\nexit 0"), true),
+            (format!("{plain}\ngit lfs pre-push"), false),
+            (format!("echo checking\n{}\ngit lfs pre-push", Hook::PrePush.line()), true),
+            (format!("git lfs pre-push\n{plain}"), false),
+            (Hook::PreReceive.command().to_owned(), false),
         ] {
-            assert_eq!(Hook::PreCommit.is_called_first_in(script.as_bytes()), counts, "{script}");
+            assert_eq!(Hook::PrePush.is_heeded_in(script.as_bytes()), counts, "{script}");
         }
     }
 

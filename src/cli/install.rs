@@ -136,7 +136,7 @@ fn step_to_add_line(hook: Hook, script: &Path, text: &[u8]) -> Option<String> {
     } else {
         ""
     };
-    (!hook.is_called_first_in(text))
+    (!hook.is_heeded_in(text))
         .then(|| format!("Put this line {place} {}{other_call}: `{}`", shown(script), hook.line()))
 }
 

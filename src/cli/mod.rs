@@ -17,6 +17,7 @@ mod hook_script;
 mod init;
 mod install;
 mod output;
+mod plain_shell;
 mod rules;
 mod server;
 mod uninstall;

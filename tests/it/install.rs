@@ -53,6 +53,19 @@ fn a_hook_that_cannot_stop_a_commit_is_refused_until_the_advice_is_followed() {
 
 #[cfg(unix)]
 #[test]
+fn a_plain_hook_that_works_is_kept() {
+    let repo = Repo::new();
+    for body in ["CALL", "echo hi\nexec CALL", "A=1\nCALL || exit 1\ntrue", "set -e\nCALL\ntrue"] {
+        let script = format!("#!/bin/sh\n{}\n", body.replace("CALL", "driftgate hook pre-commit"));
+        repo.write(PRE_COMMIT, &script).sh(&format!("chmod +x {PRE_COMMIT}")).succeeds();
+        repo.run("install pre-commit").succeeds();
+        assert_eq!(repo.read(PRE_COMMIT), script);
+        commit_is_blocked(&repo);
+    }
+}
+
+#[cfg(unix)]
+#[test]
 fn a_write_that_fails_keeps_the_hook() {
     let repo = Repo::new();
     repo.run("install").succeeds();
