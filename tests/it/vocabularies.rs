@@ -216,3 +216,13 @@ fn a_source_follows_aliases_up_to_their_limit() {
     repo.write("s.yaml", format!("a0: &a0 []\n{}{too_deep}", String::from_iter(chain)));
     repo.refuses("check a.json", "alias");
 }
+
+#[test]
+fn an_extension_cannot_declare_prose_even_with_no_prefix() {
+    let repo = Repo::new();
+    let own = "[[vocabulary]]\nid = 'state'\nkeys = ['state']\ntokens = ['in progress']\n";
+    repo.write(CONFIG, own).write("a.json", r#"{"state": "in progress"}"#).expect("check", &[]);
+    let extended = |token| own.to_owned() + &extension(token).replace("relay", "state");
+    repo.write(CONFIG, extended("done")).expect("check", &[]);
+    repo.write(CONFIG, extended("gave up")).refuses("check", "has white space");
+}

@@ -46,7 +46,10 @@ fn extend(
         return Err(file.origin(id).error(cause, "`driftgate rules` lists the ids."));
     };
     let first_added = vocabulary.tokens.len();
-    rows.into_iter().try_for_each(|token| vocabulary.add_row(token))?;
+    for token in rows {
+        token.require_one_word()?;
+        vocabulary.add_row(token)?;
+    }
     if let Some(members) = sourced {
         context.unused_settings.extend(vocabulary.add_sourced(members)?);
     }

@@ -27,6 +27,15 @@ impl Token {
     pub(super) fn new(name: String, meaning: Meaning, origin: Origin) -> Self {
         Self { name, meaning, origin, is_extension: false, help: OnceLock::new() }
     }
+
+    /// Keeps prose from being declared as a token.
+    pub(super) fn require_one_word(&self) -> Result<()> {
+        if !self.name.contains(char::is_whitespace) {
+            return Ok(());
+        }
+        let remedy = "Make it one word, with `_` between its parts. Prose goes in `summary`.";
+        Err(self.origin.error(format!("the token `{}` has white space", self.name), remedy))
+    }
 }
 
 impl Vocabulary {
@@ -78,9 +87,8 @@ impl Vocabulary {
             return Err(origin.error(cause, remedy));
         }
         // With no prefix, the members are another format's values, such as `in progress`.
-        if self.prefix.is_some() && name.contains(char::is_whitespace) {
-            let remedy = "Make it one word, with `_` between its parts. Prose goes in `summary`.";
-            return Err(origin.error(format!("the token `{name}` has white space"), remedy));
+        if self.prefix.is_some() {
+            token.require_one_word()?;
         }
         if !self.takes_category(category) {
             let known: Vec<_> = self.categories.keys().map(String::as_str).collect();
