@@ -117,7 +117,7 @@ impl Rule for Retired {
 
     fn explain(&self, name: &str) -> Vec<String> {
         let RuleInfo { id, about, .. } = &self.info;
-        let Some(field) = self.fields.get(name).filter(|_| id != name) else { return Vec::new() };
+        let Some(field) = self.fields.get(name) else { return Vec::new() };
         let place = match field.reach {
             Reach::Anywhere => "",
             Reach::SourceCode | Reach::Nowhere => {

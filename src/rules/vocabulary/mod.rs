@@ -108,14 +108,12 @@ impl Rule for Vocabulary {
         self.tokens.iter().map(|token| token.name.as_str()).collect()
     }
 
-    /// The name may be a token, a category, or the vocabulary's id.
+    /// The name may be a token or a category.
     fn explain(&self, name: &str) -> Vec<String> {
         if let Some(token) = self.member(name.as_bytes()) {
             return self.describe_token(token);
         }
-        let is_asked_for = |token: &&Token| {
-            self.info.id == name || !name.is_empty() && token.meaning.category == name
-        };
+        let is_asked_for = |token: &&Token| !name.is_empty() && token.meaning.category == name;
         self.tokens
             .iter()
             .filter(is_asked_for)
