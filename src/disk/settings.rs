@@ -53,14 +53,25 @@ impl Disk {
 
     /// Creates or replaces a file of settings. It refuses to change one that is not checked out.
     pub fn save_settings(&self, location: &Path, bytes: &[u8]) -> Result<()> {
-        let omitted = match self.checkout()? {
-            Some(checkout) if !location.exists() => self.read_omitted(checkout, location)?,
-            _ => None,
-        };
-        match omitted {
+        match self.content_left_out(location)? {
             None => save::save(location, bytes, FileRole::Data, self.git_folder().as_deref()),
             Some(tracked) if tracked == bytes => Ok(()),
             Some(_) => Err(not_checked_out(&self.path_of(location))),
+        }
+    }
+
+    /// Fails as [`Self::save_settings`] would on changing a file that is not checked out.
+    pub fn require_changeable(&self, location: &Path) -> Result<()> {
+        match self.content_left_out(location)? {
+            Some(_) => Err(not_checked_out(&self.path_of(location))),
+            None => Ok(()),
+        }
+    }
+
+    fn content_left_out(&self, location: &Path) -> Result<Option<Vec<u8>>> {
+        match self.checkout()? {
+            Some(checkout) if !location.exists() => self.read_omitted(checkout, location),
+            _ => Ok(None),
         }
     }
 

@@ -8,13 +8,14 @@
 //! - `tree` shows a commit or the index as a [`Snapshot`] of files, and compares two of them.
 //! - `remote` finds out what the receiving side of a push has.
 //! - `checkout` tells a check of files on disk what Git knows of them, and `staging` asks what
-//!   `git add` would make of them.
+//!   `git add` would make of them. `attributes` asks how Git would merge one.
 //!
 //! Starting `git` is slow, so `command` is kept for what needs the user's credentials or filters,
 //! and for rare questions. git2 reads no object: libgit2 is slower at that than our own code, knows
 //! fewer forms of index, and can crash on a damaged pack.
 
 mod ancestry;
+mod attributes;
 mod checkout;
 mod command;
 mod commit;
@@ -29,6 +30,7 @@ mod tree;
 pub use gix_hash::ObjectId;
 
 pub use self::ancestry::{CommitSet, Graph};
+pub use self::attributes::is_merged_by_union;
 pub use self::checkout::Checkout;
 pub use self::commit::Introduction;
 pub use self::frontier::Frontier;

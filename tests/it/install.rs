@@ -153,3 +153,19 @@ fn uninstall_removes_our_hooks_and_no_others() {
     assert_eq!(repo.sh("ls later; ls .git/hooks").stdout, "pre-commit\npre-push\n");
     assert!(repo.run("uninstall pre-push").succeeds().stdout.contains("Nothing to remove"));
 }
+
+#[test]
+fn init_repeats_its_attribute_only_below_a_line_that_undoes_it() {
+    let ours = "/driftgate.baseline merge=union\n";
+    for (later, added) in [
+        ("* merge=text\n", ours),
+        ("*.baseline binary\n", ours),
+        ("*.png binary\n", ""),
+        ("driftgate.baseline merge=mine\n", ""),
+    ] {
+        let repo = Repo::new();
+        repo.write(".gitattributes", format!("{ours}{later}")).commit();
+        repo.sh("driftgate init && driftgate init").succeeds();
+        assert_eq!(repo.read(".gitattributes"), format!("{ours}{later}{added}"));
+    }
+}

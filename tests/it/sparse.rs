@@ -79,3 +79,14 @@ fn a_command_that_is_killed_as_it_writes_leaves_the_work_tree_as_it_was() {
         assert_eq!(repo.git("status --porcelain"), "", "{command}");
     }
 }
+
+#[test]
+fn a_refused_init_writes_nothing() {
+    for omitted in [".gitattributes", BASELINE] {
+        let repo = Repo::new();
+        repo.write(omitted, "").write("web/a.json", old(1)).commit();
+        repo.git("sparse-checkout set --no-cone /web/");
+        repo.refuses("init", "sparse checkout");
+        assert_eq!(repo.sh("ls -A").stdout, ".git\nweb\n");
+    }
+}
