@@ -5,6 +5,7 @@
 //!
 //! - **Loading.** `load` hands each table of a settings file to its kind, with a `context` that
 //!   reads `source` files and makes codes through the `registry`. The result is a [`RuleSet`].
+//!   Where a source is a schema, `references` follows each `$ref`.
 //! - **Checking.** `selection` picks the rules for a path, and `file_rules` runs them. `words`
 //!   skips text that holds none of their words. `traversal` parses the rest and shows it to each
 //!   rule's checker, and `code` does the same for source code. `unreadable` reports text that
@@ -17,6 +18,7 @@ mod info;
 mod kinds;
 mod load;
 mod one_or_more;
+mod references;
 mod registry;
 pub mod retired;
 mod rule;

@@ -226,3 +226,20 @@ fn an_extension_cannot_declare_prose_even_with_no_prefix() {
     repo.write(CONFIG, extended("done")).expect("check", &[]);
     repo.write(CONFIG, extended("gave up")).refuses("check", "has white space");
 }
+
+#[test]
+fn a_schemas_reference_to_another_file_is_followed() {
+    let repo = Repo::new();
+    repo.write(CONFIG, "[[vocabulary]]\nid = 'size'\nkeys = ['size']\nsource = 'api/size.json'");
+    repo.write("api/size.json", r#"{"$ref": "../parts/sizes.yaml"}"#);
+    let sizes = |list: &str| {
+        let branches = "anyOf: [{$ref: '#/$defs/all'}, {$ref: ../api/size.json}]";
+        format!("{branches}\n$defs: {{all: {{enum: [{list}]}}}}\n")
+    };
+    repo.write("parts/sizes.yaml", sizes("S, M")).commit();
+    repo.write("a.json", r#"{"size": ["S", "M", "L"]}"#).stage();
+    assert_eq!(repo.expect("check --staged", &["size/unknown-token"])[0]["pointer"], "/size/2");
+    repo.write("parts/sizes.yaml", sizes("S, M, L")).expect("check", &[]);
+    repo.git("rm -qf a.json parts/sizes.yaml");
+    repo.refuses("check --staged", "`../parts/sizes.yaml`");
+}

@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use bstr::ByteSlice;
 
+use crate::error::Result;
+use crate::rules::references::{Located, Resolver};
 use crate::rules::source::split_fragment;
-use crate::syntax::{Kind, Value, pointer};
+use crate::syntax::{Kind, Value};
 
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "array", "object", "null"];
 
@@ -22,20 +24,20 @@ pub(super) fn is_schema(value: Value) -> bool {
 }
 
 /// The values that a schema lists under `enum` or `const`, itself or in the schemas that it is
-/// made of. This fails with the text of a `$ref` that leads nowhere in the same file.
+/// made of.
 pub(super) fn allowed_values<'a>(
-    schema: Value<'a>,
-    root: Value<'a>,
-) -> Result<Vec<Value<'a>>, String> {
+    schema: Located<'a>,
+    resolver: &mut Resolver<'a, '_>,
+) -> Result<Vec<Located<'a>>> {
     let (mut values, mut seen) = (Vec::new(), HashSet::new());
     let mut pending = vec![schema];
     while let Some(schema) = pending.pop() {
-        if !seen.insert(schema.id()) {
+        if !seen.insert(schema.key()) {
             continue;
         }
-        match listed_values(schema) {
-            Some(listed) => values.extend(listed),
-            None => pending.extend(parts_of(schema, root)?.into_iter().rev()),
+        match listed_values(schema.value) {
+            Some(listed) => values.extend(listed.into_iter().map(|value| schema.with(value))),
+            None => pending.extend(parts_of(schema, resolver)?.into_iter().rev()),
         }
     }
     Ok(values)
@@ -46,22 +48,36 @@ fn listed_values(schema: Value) -> Option<Vec<Value>> {
     only_value.or_else(|| Some(schema.get("enum")?.items().collect()))
 }
 
-fn parts_of<'a>(schema: Value<'a>, root: Value<'a>) -> Result<Vec<Value<'a>>, String> {
-    let list = |keyword| schema.get(keyword).into_iter().flat_map(Value::items);
+fn parts_of<'a>(schema: Located<'a>, resolver: &mut Resolver<'a, '_>) -> Result<Vec<Located<'a>>> {
+    let list = |keyword| schema.value.get(keyword).into_iter().flat_map(Value::items);
     // In `allOf`, a part with its own list narrows what the other parts allow.
     if let Some(narrowest) = list("allOf").filter(|part| listed_values(*part).is_some()).last() {
-        return Ok(vec![narrowest]);
+        return Ok(vec![schema.with(narrowest)]);
     }
-    let mut parts: Vec<_> = ["allOf", "oneOf", "anyOf"].into_iter().flat_map(list).collect();
-    parts.extend(schema.get("items"));
-    if let Some(reference) = schema.get("$ref").and_then(Value::text) {
-        let reference = reference.to_str_lossy();
-        parts.push(resolve(&reference, root).ok_or_else(|| reference.into_owned())?);
+    let inline = ["allOf", "oneOf", "anyOf"].into_iter().flat_map(list);
+    let mut parts: Vec<_> =
+        inline.chain(schema.value.get("items")).map(|part| schema.with(part)).collect();
+    if let Some(reference) = schema.value.get("$ref").and_then(Value::text) {
+        parts.push(follow(&reference.to_str_lossy(), schema, resolver)?);
     }
     Ok(parts)
 }
 
-fn resolve<'a>(reference: &str, root: Value<'a>) -> Option<Value<'a>> {
-    let ("", Some(fragment)) = split_fragment(reference) else { return None };
-    pointer::split(&fragment)?.iter().try_fold(root, |value, part| pointer::child(value, part))
+/// A reference that leads nowhere is an error, as its members would be missing.
+fn follow<'a>(
+    reference: &str,
+    from: Located<'a>,
+    resolver: &mut Resolver<'a, '_>,
+) -> Result<Located<'a>> {
+    let (address, fragment) = split_fragment(reference);
+    let base = resolver.find_base(from, address)?;
+    let target = base.and_then(|base| resolver.find_fragment(base, &fragment.unwrap_or_default()));
+    target.ok_or_else(|| {
+        let source = resolver.source(from.file);
+        let path = &source.file.path;
+        source.setting.error(
+            format!("`{path}` refers to `{reference}`, which cannot be found in the repository"),
+            "Correct the reference, or name the file and the pointer that have the `enum`.",
+        )
+    })
 }

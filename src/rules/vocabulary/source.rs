@@ -1,6 +1,7 @@
 //! Reads a vocabulary's members from the file that defines them.
 
 use bstr::{BString, ByteSlice};
+use typed_arena::Arena;
 
 use super::enumeration::{allowed_values, is_schema};
 use super::loader::{Loader, LoaderSettings};
@@ -9,10 +10,11 @@ use super::{Meaning, Token};
 use crate::error::{Error, Result};
 use crate::input::{FileKind, Syntax};
 use crate::rules::context::Context;
+use crate::rules::references::{Located, Resolver};
 use crate::rules::rule::Rule;
 use crate::rules::source::{Source, holds_data, split_fragment};
 use crate::settings::Origin;
-use crate::syntax::{Document, Kind, Value, markdown, pointer};
+use crate::syntax::{Kind, Value, markdown, pointer};
 
 pub(super) struct SourcedMembers {
     pub path: BString,
@@ -43,13 +45,13 @@ pub(super) fn read(
         _ => (written, None),
     };
     let source = context.read_source(setting, path)?;
+    let (source_path, setting) = (source.file.path.clone(), source.setting.clone());
     let (tokens, lack) = match pointer {
-        Some(pointer) => (
-            from_document(&source, |document| at_pointer(&source, document, &pointer))?,
-            "has nothing at that pointer",
-        ),
+        Some(pointer) => {
+            (from_data(source, Some(&pointer), context)?, "has nothing at that pointer")
+        }
         None if holds_data(path.as_bytes()) => (
-            from_document(&source, |document| in_whole_file(&source, document, context))?,
+            from_data(source, None, context)?,
             "has no `reasons` table, and no `#/pointer` follows its name",
         ),
         None if FileKind::of(path.as_bytes()).syntax == Syntax::Markdown => {
@@ -63,22 +65,31 @@ pub(super) fn read(
         ),
     };
     let why_empty = format!("`{path}` {lack}");
-    Ok(SourcedMembers {
-        path: source.file.path.clone(),
-        setting: source.setting,
-        tokens,
-        why_empty,
-    })
+    Ok(SourcedMembers { path: source_path, setting, tokens, why_empty })
 }
 
-fn from_document(
-    source: &Source,
-    read: impl FnOnce(&Document) -> Result<Vec<SourcedToken>>,
+/// Reads a JSON, YAML or TOML file, and the files that a schema in it refers to.
+fn from_data(
+    source: Source,
+    pointer: Option<&str>,
+    context: &mut Context,
 ) -> Result<Vec<SourcedToken>> {
-    let document = source.parse()?;
-    let tokens = read(&document);
+    let (files, setting) = (context.files, source.setting.clone());
+    let mut read_file = |path: &str| {
+        let bytes = files.read(path.as_bytes())?;
+        Ok(bytes.map(|bytes| Source::new(path, bytes, setting.clone())))
+    };
+    let sources = Arena::new();
+    let documents = Arena::new();
+    let mut resolver = Resolver::new(&sources, &documents, &mut read_file);
+    let file = resolver.open(source)?;
+    let tokens = match pointer {
+        Some(pointer) => at_pointer(&mut resolver, file, pointer),
+        None => in_whole_file(&mut resolver, file, context),
+    };
+    context.sources.extend(resolver.paths());
     // Past the limit on aliases, values go missing, which may be the cause of any other error.
-    source.check_aliases(&document)?;
+    resolver.check_aliases()?;
     tokens
 }
 
@@ -102,18 +113,19 @@ fn in_markdown_tables(source: &Source) -> Vec<SourcedToken> {
 
 /// The file has a `reasons` table, or is itself a schema.
 fn in_whole_file(
-    source: &Source,
-    document: &Document,
+    resolver: &mut Resolver,
+    file: usize,
     context: &Context,
 ) -> Result<Vec<SourcedToken>> {
+    let source = resolver.source(file);
     let mut loaders = context.rules_of_kind::<Loader>();
     let loader = loaders.find(|loader| loader.info().applies_to(&source.file.path));
     let mut tokens = Vec::new();
-    for root in document.roots() {
-        match (root.get(REASONS), loader) {
+    for root in resolver.roots(file) {
+        match (root.value.get(REASONS), loader) {
             (table, Some(loader)) => tokens.extend(as_loaded(source, table, &loader.settings)),
             (Some(table), None) => tokens.extend(in_list_or_table(source, table)?),
-            (None, None) if is_schema(root) => tokens.extend(in_schema(source, root, root)?),
+            (None, None) if is_schema(root.value) => tokens.extend(in_schema(root, resolver)?),
             (None, None) => {}
         }
     }
@@ -138,19 +150,20 @@ fn as_loaded(source: &Source, table: Option<Value>, loader: &LoaderSettings) -> 
     declared.chain(built_in).collect()
 }
 
-fn at_pointer(source: &Source, document: &Document, written: &str) -> Result<Vec<SourcedToken>> {
+fn at_pointer(resolver: &mut Resolver, file: usize, written: &str) -> Result<Vec<SourcedToken>> {
+    let source = resolver.source(file);
     let refuse = |cause| wrong_target(source, cause);
     let path = &source.file.path;
     let parts = pointer::split(written)
         .ok_or_else(|| refuse(format!("`{written}` is not a JSON Pointer")))?;
-    let root = document.roots().next().ok_or_else(|| refuse(format!("`{path}` is empty")))?;
-    let mut value = root;
+    let root = resolver.roots(file).next().ok_or_else(|| refuse(format!("`{path}` is empty")))?;
+    let mut value = root.value;
     for part in parts {
         value = pointer::child(value, &part)
             .ok_or_else(|| refuse(format!("`{path}` has no `{part}` on the way to `{written}`")))?;
     }
     match value.kind() {
-        Kind::Object if is_schema(value) => in_schema(source, value, root),
+        Kind::Object if is_schema(value) => in_schema(root.with(value), resolver),
         Kind::Object | Kind::Array => in_list_or_table(source, value),
         _ => Err(refuse(format!("`{written}` in `{path}` is neither a list nor a table"))),
     }
@@ -162,16 +175,21 @@ fn wrong_target(source: &Source, cause: String) -> Error {
     source.setting.error(cause, remedy)
 }
 
-fn in_schema(source: &Source, schema: Value, root: Value) -> Result<Vec<SourcedToken>> {
-    let path = &source.file.path;
-    let values = allowed_values(schema, root).map_err(|reference| {
-        let cause = format!("the schema refers to `{reference}`, which is not in `{path}`");
-        source.setting.error(cause, "Name the file and the pointer that have the `enum`.")
-    })?;
+fn in_schema<'a>(
+    schema: Located<'a>,
+    resolver: &mut Resolver<'a, '_>,
+) -> Result<Vec<SourcedToken>> {
+    let values = allowed_values(schema, resolver)?;
     if values.is_empty() {
-        return Err(wrong_target(source, format!("the schema in `{path}` has no `enum`")));
+        let source = resolver.source(schema.file);
+        let cause = format!("the schema in `{}` has no `enum`", source.file.path);
+        return Err(wrong_target(source, cause));
     }
-    in_items(source, values)
+    let mut tokens = Vec::new();
+    for Located { file, value, .. } in values {
+        tokens.extend(in_items(resolver.source(file), [value])?);
+    }
+    Ok(tokens)
 }
 
 fn in_list_or_table(source: &Source, value: Value) -> Result<Vec<SourcedToken>> {

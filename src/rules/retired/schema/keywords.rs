@@ -5,9 +5,9 @@ use bstr::ByteSlice;
 
 use super::graph::{KeyPattern, Links, Name, Node, NodeId, Shape};
 use super::read::{Position, Reader, is_true, text_of};
-use super::references::Located;
 use super::types::Types;
 use crate::digest::Digest;
+use crate::rules::references::Located;
 use crate::syntax::{Digester, Kind, Value};
 
 impl<'a> Reader<'a, '_> {

@@ -11,7 +11,7 @@
 //! A schema is compiled once, when its rule is loaded:
 //!
 //! 1. [`read`] turns its files into a [`graph`], with the help of [`outline`], [`keywords`] and
-//!    [`references`].
+//!    [`references`](crate::rules::references).
 //! 2. [`forms`] folds in `$ref`, `allOf` and `oneOf`, with [`expand`] and [`merge`].
 //! 3. [`names`] lists the deprecated names, which are the words that files are searched for.
 //!
@@ -28,7 +28,6 @@ mod merge;
 mod names;
 mod outline;
 mod read;
-mod references;
 mod types;
 mod walk;
 
@@ -45,9 +44,9 @@ use self::index::MemberIndex;
 pub use self::names::{DeprecatedName, Reach};
 pub use self::read::Unenforced;
 use self::read::{Contents, Position, Reader};
-use self::references::{ReadFile, Resolver};
 pub use self::walk::Fitter;
 use crate::error::Result;
+use crate::rules::references::{ReadFile, Resolver};
 use crate::rules::source::Source;
 
 #[derive(Debug)]

@@ -3,8 +3,8 @@
 //! Many formats embed JSON Schema, so this goes by common keys and not by one format's layout.
 
 use super::read::{Position, Reader, is_true};
-use super::references::Located;
 use super::types::Types;
+use crate::rules::references::Located;
 use crate::syntax::{Kind, Value};
 
 /// One of these at the root makes a file a schema, even if it declares nothing.

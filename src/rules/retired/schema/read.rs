@@ -10,8 +10,8 @@ use bstr::{BString, ByteSlice};
 use foldhash::{HashMap, HashSet};
 
 use super::graph::{Graph, Node, NodeId};
-use super::references::{ByValue, Located, Resolver, ValueKey};
 use crate::error::Result;
+use crate::rules::references::{ByValue, Located, Resolver, ValueKey};
 use crate::rules::source::split_fragment;
 use crate::syntax::Value;
 

@@ -104,6 +104,10 @@ impl<'a, 'read> Resolver<'a, 'read> {
         self.files[file].1.roots().map(move |root| Located { file, base: root, value: root })
     }
 
+    pub fn source(&self, file: usize) -> &'a Source {
+        self.files[file].0
+    }
+
     pub fn paths(&self) -> Vec<BString> {
         self.files.iter().map(|(source, _)| source.file.path.clone()).collect()
     }
