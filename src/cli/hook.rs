@@ -51,12 +51,15 @@ pub(super) fn run(args: &Args, global: &Global) -> Result<Status> {
                 updates => pre_push(&repo, updates, &remote, &remote.receiver(&repo)?, global)?,
             }
         }
-        HookCommand::PreReceive => check_push(
-            &repo,
-            &read_updates(PRE_RECEIVE_LINE)?,
-            &repo.as_receiver()?,
-            &global.overrides()?,
-        )?,
+        HookCommand::PreReceive => {
+            check_push(
+                &repo,
+                &read_updates(PRE_RECEIVE_LINE)?,
+                &repo.as_receiver()?,
+                &global.overrides()?,
+            )?
+            .outcome
+        }
     };
     args.reporting.finish_hook(outcome, global)
 }
@@ -130,16 +133,30 @@ fn pre_push(
     global: &Global,
 ) -> Result<Outcome> {
     let overrides = global.overrides()?;
-    let outcome = check_push(repo, updates, receiver, &overrides)?;
-    // Tracking refs show no tags, and a finding may be old at one. So the remote is asked before
-    // the push is refused. If it does not answer, the refusal stands.
-    if outcome.count(Severity::Error) > 0
-        && let Ok(listed) = remote.ask(repo)
-        && listed != *receiver
-    {
-        return check_push(repo, updates, &listed, &overrides);
+    let check = |receiver: &Receiver| check_push(repo, updates, receiver, &overrides);
+    let fails = |outcome: &Outcome| outcome.count(Severity::Error) > 0;
+    let checked = check(receiver)?;
+    if !receiver.may_be_stale {
+        return Ok(checked.outcome);
     }
-    Ok(outcome)
+    // The remote may have deleted a branch since the last fetch, so a tracking ref alone excuses
+    // no finding.
+    let refusal = if fails(&checked.outcome) {
+        checked.outcome
+    } else if checked.builds_on_other_branch
+        && let stricter = check(&receiver.without_other_branches())?.outcome
+        && fails(&stricter)
+    {
+        stricter
+    } else {
+        return Ok(checked.outcome);
+    };
+    // A finding may be old at a tag or at another branch, so the remote is asked before the push
+    // is refused. If it does not answer, the refusal stands.
+    match remote.ask(repo) {
+        Ok(listed) => Ok(check(&listed)?.outcome),
+        Err(_) => Ok(refusal),
+    }
 }
 
 /// Reads the lines that Git passes to a hook. Deletions are left out, as they bring nothing in.

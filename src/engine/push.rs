@@ -32,12 +32,19 @@ pub struct RefUpdate {
     pub new: ObjectId,
 }
 
+pub struct CheckedPush {
+    pub outcome: Outcome,
+    /// A pushed commit starts from one that is neither in the history of the default branch, nor
+    /// the tip that it replaces. So another branch of the remote may have excused a finding.
+    pub builds_on_other_branch: bool,
+}
+
 pub fn check_push(
     repo: &Repo,
     updates: &[RefUpdate],
     receiver: &Receiver,
     overrides: &Overrides,
-) -> Result<Outcome> {
+) -> Result<CheckedPush> {
     let old_tips = updates.iter().map(|update| old_tip(repo, receiver, update));
     let old_tips = old_tips.collect::<Result<Vec<_>>>()?;
     let tips = receiver.tips.iter().chain(old_tips.iter().flatten()).copied().collect();
@@ -64,7 +71,10 @@ pub fn check_push(
     for (commit, old) in push.parents_first(commits)? {
         push.check(commit, old)?;
     }
-    Ok(Outcome::join(Mode::Change(Landing::Push), push.outcomes))
+    Ok(CheckedPush {
+        builds_on_other_branch: push.builds_on_other_branch(),
+        outcome: Outcome::join(Mode::Change(Landing::Push), push.outcomes),
+    })
 }
 
 /// The tip that an update replaces. Only branches and tags have tips that count.
@@ -90,6 +100,8 @@ struct Push<'a> {
     trusted_commits: Frontier,
     /// The remote's commits outside that history, parents first.
     side_commits: Vec<ObjectId>,
+    /// The remote's commits that pushed commits start from, less the tips that those replace.
+    starts: HashSet<ObjectId>,
     /// The last commit of this push that shares no history with the remote.
     last_unrelated: Option<ObjectId>,
     outcomes: Vec<Outcome>,
@@ -116,10 +128,15 @@ impl<'a> Push<'a> {
             remote_commits: Frontier::of(remote_commits),
             trusted_commits: Frontier::of(trusted_commits),
             side_commits,
+            starts: HashSet::new(),
             last_unrelated: None,
             outcomes: Vec::new(),
             has_failed: false,
         })
+    }
+
+    fn builds_on_other_branch(&self) -> bool {
+        self.side_commits.iter().any(|commit| self.starts.contains(commit))
     }
 
     /// Drops repeats, and puts each commit after its ancestors.
@@ -137,9 +154,11 @@ impl<'a> Push<'a> {
     /// Applies the rule to one commit.
     fn check(&mut self, commit: ObjectId, old: Option<ObjectId>) -> Result<()> {
         if self.trusted_commits.contains(commit) {
+            self.starts.insert(commit);
             return Ok(());
         }
         let built_on = self.remote_commits.newest_under(&mut self.graph, commit)?;
+        self.starts.extend(built_on.iter().filter(|start| Some(**start) != old));
         let bases = self.with_old_tip(old, built_on.clone())?;
         let added = match bases[..] {
             [] => self.check_unrelated(commit)?,

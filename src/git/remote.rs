@@ -13,19 +13,26 @@ use crate::error::{Error, Result};
 const BRANCHES: &str = "refs/heads/";
 const TAGS: &str = "refs/tags/";
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Receiver {
     /// The commits at the tips of its branches and tags, as far as this repository has them too.
     pub tips: Vec<ObjectId>,
     /// The full name, as in `refs/heads/main`.
     default_branch: Option<String>,
     pub default_tip: Option<ObjectId>,
+    /// The tips are as they were last fetched, so a branch may since have moved or gone.
+    pub may_be_stale: bool,
 }
 
 impl Receiver {
     /// Whether this is the full name of the default branch.
     pub fn is_default(&self, name: &str) -> bool {
         self.default_branch.as_deref() == Some(name)
+    }
+
+    /// The same, with no branch but the default one.
+    pub fn without_other_branches(&self) -> Self {
+        Self { tips: Vec::from_iter(self.default_tip), ..self.clone() }
     }
 }
 
@@ -47,6 +54,7 @@ impl Repo {
             tips: [self.tips_under(BRANCHES)?, self.tips_under(TAGS)?].concat(),
             default_tip: default_branch.as_ref().and_then(|name| self.ref_target(name)),
             default_branch,
+            may_be_stale: false,
         })
     }
 
@@ -59,10 +67,11 @@ impl Repo {
             tips: self.tips_under(&prefix)?,
             default_tip: default.as_ref().and_then(|name| self.ref_target(name)),
             default_branch: default.map(|name| name.replacen(&prefix, BRANCHES, 1)),
+            may_be_stale: true,
         })
     }
 
-    /// The same, together with what the remote at `address` lists when it is asked.
+    /// The remote at `address`, as it lists itself when it is asked.
     pub fn listed_receiver(&self, remote: Option<&str>, address: &str) -> Result<Receiver> {
         let listing = output_of(self.git().args(["ls-remote", "--symref", "--", address]), b"");
         let listing = listing.map_err(|error| {
@@ -70,24 +79,29 @@ impl Repo {
             Error::repository(format!("cannot list what the remote has: {error}"), remedy)
         })?;
         let listing = listing.to_str_lossy();
-        let mut receiver = self.tracked_receiver(remote)?;
-        receiver.default_tip = None;
+        let mut receiver = Receiver {
+            tips: Vec::new(),
+            default_tip: None,
+            may_be_stale: false,
+            ..self.tracked_receiver(remote)?
+        };
+        // If a branch has moved on to a commit that is not here, the last one that was fetched
+        // stands in.
+        let last_fetched =
+            |name: &str| self.ref_target(&(tracking_prefix(remote) + name.strip_prefix(BRANCHES)?));
         for (target, name) in listing.lines().filter_map(|line| line.split_once('\t')) {
             let known = || target.parse().map_or(Ok(None), |id| self.objects.known_commit(id));
             match (target.strip_prefix("ref: "), name) {
                 (Some(branch), "HEAD") => receiver.default_branch = Some(branch.to_owned()),
                 (None, "HEAD") => receiver.default_tip = known()?,
-                (None, name) if is_branch_or_tag(name) => receiver.tips.extend(known()?),
+                (None, name) if is_branch_or_tag(name) => {
+                    receiver.tips.extend(known()?.or_else(|| last_fetched(name)));
+                }
                 _ => {}
             }
         }
-        // If the default branch has moved on to a commit that is not here, the last one that was
-        // fetched stands in.
-        let last_fetched = || {
-            let branch = receiver.default_branch.as_ref()?;
-            self.ref_target(&branch.replacen(BRANCHES, &tracking_prefix(remote), 1))
-        };
-        receiver.default_tip = receiver.default_tip.or_else(last_fetched);
+        receiver.default_tip =
+            receiver.default_tip.or_else(|| last_fetched(receiver.default_branch.as_ref()?));
         Ok(receiver)
     }
 }

@@ -207,3 +207,30 @@ fn a_work_tree_may_be_named_on_the_command_line() {
     let git = "git --git-dir=../dotfiles --work-tree=.";
     repo.write("b.json", old(2)).sh(&format!("{git} add -A && {git} commit -m old")).is_blocked();
 }
+
+#[test]
+fn a_branch_that_the_remote_has_deleted_excuses_nothing() {
+    let seed = Repo::new();
+    seed.commit();
+    seed.git("checkout -qb tidy");
+    seed.write("b.json", fresh(2)).commit();
+    seed.git("checkout -qb legacy main");
+    seed.write("a.json", old(1)).commit();
+    seed.git("checkout -q main");
+    let server = seed.clone_to("server", "--bare");
+    let repo = server.clone_to("clone", "");
+    repo.run("install pre-push").succeeds();
+    let asks_remote = |start: &str| {
+        let push = format!("git push origin origin/{start}:refs/heads/{start}2");
+        repo.sh(&format!("GIT_TRACE=\"$PWD/../trace\" {push}")).succeeds();
+        repo.read("../trace").contains("ls-remote")
+    };
+    assert!(!asks_remote("tidy"));
+    assert!(asks_remote("legacy"));
+
+    server.git("branch -D legacy legacy2");
+    repo.git("checkout -q --detach origin/legacy");
+    repo.sh("git push origin HEAD:refs/heads/again").is_blocked();
+    repo.write("c.json", fresh(3)).commit();
+    repo.sh("git push origin HEAD:refs/heads/again").is_blocked();
+}
