@@ -175,3 +175,11 @@ fn front_matter_is_yaml() {
     each(&["a.md"], &[UNKNOWN], "---↵a: &a RELAY_SLEPT↵reason: *a↵---");
     each(&["a.md"], &[], "---↵A rule came first.↵@: gone↵---");
 }
+
+#[test]
+fn a_string_in_entities_may_end_its_line() {
+    for quote in ["&quot;", "&apos;", "&#34;", "&amp;#39;"] {
+        each(&ANY_TEXT, &[EMITTED], &"<o>{'a': 1, '@': 'x'}</o>".replace('\'', quote));
+        each(&ANY_TEXT, &[UNKNOWN], &"{'reason': 'RELAY_SLEPT'}".replace('\'', quote));
+    }
+}

@@ -93,6 +93,8 @@ impl<'a> ValueReader<'a> {
         let text = self.text;
         // YAML may put a tag, an anchor or the sign of a long string before a block.
         let header = match text[start..] {
+            // An entity such as `&quot;` only looks like an anchor.
+            _ if quotes::opening(text, start, b"").is_some() => &[],
             [b'!' | b'&' | b'|' | b'>', ..] => {
                 self.line_at(start).fields().next().unwrap_or_default()
             }
