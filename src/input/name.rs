@@ -71,7 +71,9 @@ fn compression_of(suffix: &[u8]) -> Option<Compression> {
 /// Whether it is a number, one part of a date or a time, or the mark of a backup.
 fn is_rotation(suffix: &[u8]) -> bool {
     let is_in_date = |byte: &u8| byte.is_ascii_digit() || b"_:+TtZz".contains(byte);
-    matches!(suffix, [_, b'0'..=b'9', rest @ ..] if rest.iter().all(is_in_date))
+    // In a date, a letter follows at least two digits. So `.7z` is an extension.
+    let has_early_letter = suffix.get(2).is_some_and(u8::is_ascii_alphabetic);
+    matches!(suffix, [_, b'0'..=b'9', rest @ ..] if rest.iter().all(is_in_date) && !has_early_letter)
         || matches!(&*lowercase(suffix), b".old" | b".bak")
 }
 

@@ -30,7 +30,7 @@ const EXTENSIONS: &[(Skip, &str)] = &[
         Skip::Media,
         "png jpg jpeg gif webp avif heic bmp ico icns tif tiff svg svgz psd xcf eps exr dds pdf \
          mp3 wav flac ogg opus aac m4a aiff mid mp4 m4v mov avi mkv webm mpg mpeg wmv flv \
-         glb fbx blend",
+         3gp 3g2 3ds 3mf glb fbx blend",
     ),
     (Skip::Font, "ttf ttc otf woff woff2 eot pfb"),
     (
@@ -127,6 +127,9 @@ mod tests {
         for (path, expected) in [
             ("art/Logo.PNG", Some(Skip::Media)),
             ("data.tar.gz", Some(Skip::Archive)),
+            ("data.7z", Some(Skip::Archive)),
+            ("data.7Z.001", Some(Skip::Archive)),
+            ("clip.3gp", Some(Skip::Media)),
             ("libz.so.1.3", Some(Skip::Compiled)),
             ("tools/Makefile", Some(Skip::OtherLanguage)),
             ("a.png/latest", None),
