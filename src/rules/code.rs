@@ -18,8 +18,8 @@ use crate::syntax::{Problem, SyntaxError};
 /// No field or token is longer than this.
 const LONGEST_WORD: usize = 256;
 
-/// Adds what the code in `text` gives to the `sink`. A key that the sink already reports, from the
-/// JSON of a notebook, is not reported again.
+/// Adds what the code in `text` gives to the `sink`. For a notebook, the sink already has what its
+/// JSON gives. Where that turns out to be a write, a token or a comment in a cell, the code decides.
 pub(super) fn check(
     file: FileContext,
     words: &Words,
@@ -35,23 +35,26 @@ pub(super) fn check(
     if words.find(text, 0).is_none() {
         return;
     }
-    let mut reported = Reported::default();
-    sink.violations.iter().for_each(|found| reported.insert(&found.span));
-    let mut check = CodeCheck { file, work: Work::for_file(text), reported, sink };
+    let in_json = JsonViolations::new(std::mem::take(&mut sink.violations));
+    let (work, reported) = (Work::for_file(text), Reported::default());
+    let mut check = CodeCheck { file, work, reported, in_json, sink };
     for excerpt in excerpts(program, text) {
         check.excerpt(&excerpt, &candidates(file, words, excerpt.text()));
     }
+    check.sink.violations.extend(check.in_json.0.into_values());
 }
 
 struct CodeCheck<'a> {
     file: FileContext<'a>,
     work: Work,
     reported: Reported,
+    in_json: JsonViolations,
     sink: &'a mut Sink,
 }
 
 impl CodeCheck<'_> {
     fn excerpt(&mut self, excerpt: &Excerpt, candidates: &[(Span, Section)]) {
+        self.pass_over_comments(excerpt, &excerpt.blanked_comments);
         let Some((first, _)) = candidates.first() else { return };
         let sites = match sites(excerpt, candidates, &self.work) {
             Ok(sites) => sites,
@@ -59,15 +62,31 @@ impl CodeCheck<'_> {
                 return self.unparsed(excerpt, 0..excerpt.text().len(), first.clone(), problem);
             }
         };
+        self.pass_over_comments(excerpt, &sites.comments);
         for site in &sites.parsed {
-            let violations = self.violations(excerpt, site);
-            violations.iter().for_each(|found| self.reported.insert(&found.span));
-            self.sink.violations.extend(violations);
+            for mut found in self.violations(excerpt, site) {
+                self.in_json.replace_with(&mut found);
+                self.reported.insert(&found.span);
+                self.sink.violations.push(found);
+            }
         }
         for Guess { site, line, error_start } in sites.guessed {
-            if !self.violations(excerpt, &site).is_empty() {
+            let is_reported = self.in_json.has_any_in(excerpt.in_file(site.span.clone()));
+            if !is_reported && !self.violations(excerpt, &site).is_empty() {
                 let problem = grammar_failure(&excerpt.text()[error_start..]);
                 self.unparsed(excerpt, line, site.span, problem);
+            }
+        }
+    }
+
+    /// To a rule that reads code, a comment holds nothing.
+    fn pass_over_comments(&mut self, excerpt: &Excerpt, comments: &[Span]) {
+        if self.in_json.0.is_empty() {
+            return;
+        }
+        for comment in comments {
+            for rule in self.file.rules() {
+                self.in_json.take(excerpt.in_file(comment.clone()), &rule.info().id);
             }
         }
     }
@@ -99,6 +118,33 @@ fn grammar_failure(code: &[u8]) -> Problem {
     let line = near.lines().next().unwrap_or_default();
     let place = if line.is_empty() { "the end".to_owned() } else { quote(line) };
     Problem::Other(format!("the parser fails at {place}, so it cannot tell how this name is used"))
+}
+
+/// What a notebook gives as JSON: each violation under its start and a number of its own.
+struct JsonViolations(BTreeMap<(usize, usize), Violation>);
+
+impl JsonViolations {
+    fn new(all: Vec<Violation>) -> Self {
+        Self(all.into_iter().zip(0..).map(|(found, n)| ((found.span.start, n), found)).collect())
+    }
+
+    fn has_any_in(&self, span: Span) -> bool {
+        self.0.range((span.start, 0)..(span.end, 0)).next().is_some()
+    }
+
+    /// Takes out the rule's violations that start in the span.
+    fn take(&mut self, span: Span, rule: &str) -> Vec<Violation> {
+        let keys = (span.start, 0)..(span.end, 0);
+        let taken = self.0.extract_if(keys, |_, found| found.code.rule() == rule);
+        taken.map(|(_, found)| found).collect()
+    }
+
+    /// Version 1 of the baseline lists what the JSON gave, so `in_code` inherits that digest.
+    fn replace_with(&mut self, in_code: &mut Violation) {
+        if let Some(old) = self.take(in_code.span.clone(), in_code.code.rule()).first() {
+            in_code.details_mut().version_1_digest = old.digests().last();
+        }
+    }
 }
 
 /// The places that have a violation: the end of each under its start.

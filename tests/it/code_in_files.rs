@@ -75,8 +75,14 @@ fn each_cell_is_in_its_own_language() {
         ("python", "%%sql\nUPDATE t SET t.@ = 1", &[]),
         ("TypeScript", "(d.@ as P) = p", &[WRITTEN]),
         ("R", "d.@ = 1", &[]),
-        // The notebook's JSON already shows this key, and it is reported once.
-        ("python", "d = {'@': 1}", &[EMITTED]),
+        // The notebook's JSON shows these keys too, and the code decides what they are.
+        ("python", "d = {'a': 1, '@': None}", &[WRITTEN]),
+        ("python", "d = {\n  \"@\": {\n    \"schema_version\": \"@_v0\"}}", &[WRITTEN]),
+        ("python", "d = {'reason': 'RELAY_SLEPT'}", &[UNKNOWN]),
+        ("python", "# {'@': 1}\nd = 1  # {'@': 1}", &[]),
+        ("javascript", "/* {'@': 1} */", &[]),
+        ("python", "d = loads('{\"@\": 1}')", &[EMITTED]),
+        ("R", "{'@': 1}", &[EMITTED]),
     ] {
         let found = findings("a.ipynb", &notebook(language, &[("code", code)]));
         assert_eq!(Vec::from_iter(found.iter().map(|(code, ..)| code)), expected, "{code}");
@@ -94,4 +100,14 @@ fn history_sees_a_notebook_that_moves_out_of_the_tests() {
     repo.git("mv tests analysis");
     let moved = repo.commit();
     assert_eq!(column(&repo.expect("audit --history", &[WRITTEN; 8]), "commit"), [&*moved; 8]);
+}
+
+#[test]
+fn a_write_in_a_cell_is_counted_and_keeps_its_line_of_version_1() {
+    let with =
+        |a: u32| notebook("python", &[("code", &format!(r#"d = {{"a": {a}, "{FIELD}": 1}}"#))]);
+    let repo = Repo::new();
+    repo.write("a.ipynb", with(1)).commit();
+    repo.write("a.ipynb", with(2)).stage().expect("check --staged", &[]);
+    repo.expect("audit", &[WRITTEN]);
 }

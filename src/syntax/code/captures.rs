@@ -73,6 +73,10 @@ impl<'a> Captures<'a> {
         })
     }
 
+    pub fn comments(&self) -> Vec<Span> {
+        self.comments.iter().map(|(start, end)| *start..*end).collect()
+    }
+
     pub fn into_sites(self) -> Vec<Site> {
         self.sites.into_values().collect()
     }

@@ -14,6 +14,8 @@ pub struct Excerpt<'a> {
     /// the next, the two advance together. The first is at offset 0. Where the file has a gap, one
     /// offset has two pairs: for the end of one piece, and for the start of the next.
     anchors: Vec<(usize, usize)>,
+    /// The comments that are spaces in the text, and that the parser therefore never sees.
+    pub blanked_comments: Vec<Span>,
 }
 
 impl<'a> Excerpt<'a> {
@@ -28,10 +30,11 @@ impl<'a> Excerpt<'a> {
         anchors: Vec<(usize, usize)>,
     ) -> Self {
         end_lines_with_line_feeds(&mut text);
-        if language == Language::Python {
-            blank_comment_lines(text.to_mut());
-        }
-        Self { language, text, anchors }
+        let blanked_comments = match language {
+            Language::Python => blank_comment_lines(text.to_mut()),
+            _ => Vec::new(),
+        };
+        Self { language, text, anchors, blanked_comments }
     }
 
     pub fn text(&self) -> &[u8] {
@@ -61,7 +64,8 @@ fn end_lines_with_line_feeds(text: &mut Cow<[u8]>) {
 /// Python's grammar takes quadratic time in a run of comment lines, so they become spaces.
 ///
 /// A line that only looks like a comment is inside a string. It stays if it could end that string.
-fn blank_comment_lines(text: &mut [u8]) {
+fn blank_comment_lines(text: &mut [u8]) -> Vec<Span> {
+    let (mut blanked, mut start) = (Vec::new(), 0);
     let mut is_continued = false;
     for line in text.split_mut(|byte| *byte == b'\n') {
         let is_comment = !is_continued
@@ -70,9 +74,12 @@ fn blank_comment_lines(text: &mut [u8]) {
             && !line.contains_str(r#"""""#);
         if is_comment {
             line.fill(b' ');
+            blanked.push(start..start + line.len());
         }
+        start += line.len() + 1;
         is_continued = line.trim_ascii_end().ends_with(b"\\");
     }
+    blanked
 }
 
 #[cfg(test)]

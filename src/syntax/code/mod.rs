@@ -48,6 +48,8 @@ pub struct Sites {
     pub parsed: Vec<Site>,
     /// The wanted spans in code that the grammar could not parse. They may be in `parsed` too.
     pub guessed: Vec<Guess>,
+    /// The comments that hold a wanted span.
+    pub comments: Vec<Span>,
 }
 
 /// What the code does with the `wanted` spans. Each comes with the section of the queries that
@@ -61,5 +63,5 @@ pub fn sites(excerpt: &Excerpt, wanted: &[(Span, Section)], work: &Work) -> Resu
         captures.run_query(&tree, section, work)?;
     }
     let guessed = guess::in_unparsed_code(&tree, text, captures.wanted_outside_comments());
-    Ok(Sites { parsed: captures.into_sites(), guessed })
+    Ok(Sites { comments: captures.comments(), parsed: captures.into_sites(), guessed })
 }
