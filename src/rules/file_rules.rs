@@ -110,7 +110,7 @@ impl FileCheck for FileRules<'_> {
         if let Some(mixed) = unreadable.mixed_encodings(chunk) {
             return vec![mixed];
         }
-        let Sink { mut violations, mut examples, mut pasted, unparsed } =
+        let Sink { mut violations, mut examples, mut pasted, unparsed, .. } =
             self.check_data_and_code(chunk);
         examples
             .iter_mut()

@@ -123,3 +123,19 @@ fn a_binary_scalar_is_read_as_a_file_is() {
         repo.expect("check", expected);
     }
 }
+
+#[test]
+fn a_key_and_its_marked_value_give_one_finding() {
+    let once = r#"
+        v: &v {schema_version: @_v0}↵@: *v
+        v: &v {schema_version: @_v0}↵@: {<<: *v}
+        @: &v {schema_version: @_v0}↵w: *v
+        v: &v {schema_version: @_v0}↵w: *v
+        @: '{"schema_version": "@_v0"}'
+        @: {a: ['{"b": "{\"schema_version\": \"@_v0\"}"}']}
+        v: '{"schema_version": "@_v0"}'
+    "#;
+    each(&["a.yaml"], &[EMITTED], once);
+    each(&["a.json", "a.log"], &[EMITTED], r#"{"@": "{\"schema_version\": \"@_v0\"}"}"#);
+    each(&["a.yaml"], &[EMITTED; 2], "a: &a 1↵@: *a↵v: {schema_version: @_v0}");
+}

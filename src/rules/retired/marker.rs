@@ -21,8 +21,7 @@ impl Retired {
     /// The cursor is at `object`. Under the field's own key, that key has the finding.
     pub(super) fn renamed(&self, object: Value, cursor: &Cursor) -> Option<Violation> {
         let (_, marker) = self.marker_in(object)?;
-        let keys = cursor.steps().iter().filter_map(|step| step.key.as_deref());
-        let is_under_field = keys.chain(cursor.outer_key()).any(|key| self.field(key).is_some());
+        let is_under_field = cursor.keys_above().any(|key| self.field(key).is_some());
         // In text, the key above a part of a record may be out of sight and be the field's.
         let is_part = cursor.fragment.is_some() || cursor.is_cut_out && cursor.steps().is_empty();
         if is_under_field || is_part && cursor.outer_key().is_none() {

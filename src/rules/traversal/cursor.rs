@@ -31,6 +31,8 @@ pub struct Cursor<'a> {
     /// From the root to the value being visited.
     pub(super) steps: Vec<Step<'a>>,
     outer_key: Option<Vec<u8>>,
+    /// If the document is in a string, the keys above that string that could be a rule's field.
+    keys_above_string: Vec<Vec<u8>>,
     pub fragment: Option<Fragment>,
     /// The document is an inner part of one that was cut, so its root is not the true one.
     pub is_cut_out: bool,
@@ -40,10 +42,18 @@ pub struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     pub(super) fn new(
         outer_key: Option<Vec<u8>>,
+        keys_above_string: Vec<Vec<u8>>,
         fragment: Option<Fragment>,
         is_cut_out: bool,
     ) -> Self {
-        Self { steps: Vec::new(), outer_key, fragment, is_cut_out, digester: RefCell::default() }
+        Self {
+            steps: Vec::new(),
+            outer_key,
+            keys_above_string,
+            fragment,
+            is_cut_out,
+            digester: RefCell::default(),
+        }
     }
 
     /// The key that the container stands under, in the document or in the text above it.
@@ -54,6 +64,13 @@ impl<'a> Cursor<'a> {
     /// The key that the text shows the whole document to stand under.
     pub fn outer_key(&self) -> Option<&[u8]> {
         self.outer_key.as_deref()
+    }
+
+    /// The keys on the way to the value: in the document, in the text above it, and above the
+    /// string that holds that text. Of the last, only those with a rule's word are known.
+    pub fn keys_above(&self) -> impl Iterator<Item = &[u8]> {
+        let own = self.steps.iter().filter_map(|step| step.key.as_deref());
+        own.chain(self.outer_key()).chain(self.keys_above_string.iter().map(Vec::as_slice))
     }
 
     /// The object that has the container as a member.

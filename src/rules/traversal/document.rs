@@ -11,17 +11,17 @@ use bstr::ByteSlice;
 use foldhash::fast::RandomState;
 
 use super::cursor::{Cursor, Fragment, Step};
-use super::passages::Unit;
 use super::strings::relocate;
-use super::text::{TextReader, TextStyle};
 use super::word_search::ValuesWithWords;
 use super::{Checker, Sink, Visit, Visitor};
 use crate::finding::Violation;
 use crate::input::read_embedded;
 use crate::syntax::{Document, Kind, MAX_DEPTH, MERGE_KEY, Problem, SyntaxError, Value};
 
+const LONGEST_FIELD: usize = 256;
+
 /// How a document lies in the text around it.
-pub struct Embedding<'a> {
+pub struct Embedding<'a, S> {
     pub source: &'a [u8],
     /// Where in the source the document's spans count from.
     pub offset: usize,
@@ -29,26 +29,27 @@ pub struct Embedding<'a> {
     /// It is the file's own content, and was not found in text.
     pub is_file: bool,
     /// How to read the content of strings. Absent where the same text is also read as a whole.
-    pub string_style: Option<TextStyle>,
+    pub string_style: Option<S>,
     /// The key that the text shows it to stand under.
     pub outer_key: Option<Vec<u8>>,
+    /// See [`Cursor::keys_above`].
+    pub keys_above: Vec<Vec<u8>>,
     pub fragment: Option<Fragment>,
     pub is_cut_out: bool,
 }
 
-impl<'a> Embedding<'a> {
-    pub fn in_file(source: &'a [u8], offset: usize) -> Self {
-        Self {
-            source,
-            offset,
-            depth_left: MAX_DEPTH,
-            is_file: true,
-            string_style: Some(TextStyle::PLAIN),
-            outer_key: None,
-            fragment: None,
-            is_cut_out: false,
-        }
-    }
+/// Reads what a string holds. That is text, whose documents come back here to be walked.
+pub trait StringReader: Copy {
+    fn read(self, visitor: &impl Visitor, string: Content) -> Result<Vec<Violation>, SyntaxError>;
+}
+
+/// What a string holds, and what stands above it.
+pub struct Content<'a> {
+    pub text: &'a [u8],
+    /// The source up to the string. A binary scalar has none, as it is read like a file.
+    pub source_above: Option<&'a [u8]>,
+    pub keys_above: Vec<Vec<u8>>,
+    pub depth_left: usize,
 }
 
 /// The spans of the violations are in the source. This fails if documents in strings nest past
@@ -56,13 +57,18 @@ impl<'a> Embedding<'a> {
 pub fn walk<'a, V: Visitor>(
     visitor: &'a V,
     document: &'a Document,
-    mut embedding: Embedding<'a>,
+    mut embedding: Embedding<'a, impl StringReader>,
 ) -> Result<Vec<Violation>, SyntaxError> {
     let offset = embedding.offset;
     let mut walk = DocumentWalk {
         visitor,
         words: ValuesWithWords::new(visitor, document),
-        cursor: Cursor::new(embedding.outer_key.take(), embedding.fragment, embedding.is_cut_out),
+        cursor: Cursor::new(
+            embedding.outer_key.take(),
+            std::mem::take(&mut embedding.keys_above),
+            embedding.fragment,
+            embedding.is_cut_out,
+        ),
         embedding,
         checkers: visitor.checkers(),
         sink: Sink::default(),
@@ -77,13 +83,16 @@ pub fn walk<'a, V: Visitor>(
             walk.visit(root).map_err(|error| error.shifted(offset))?;
         }
     }
+    if let Some(Repeats { covered, .. }) = &walk.repeats {
+        walk.violations.retain(|found| !covered.contains(&place_and_code(found)));
+    }
     Ok(walk.violations.into_iter().map(|found| found.shifted(offset)).collect())
 }
 
-struct DocumentWalk<'a, V: Visitor> {
+struct DocumentWalk<'a, V: Visitor, S> {
     visitor: &'a V,
     words: ValuesWithWords<'a, V>,
-    embedding: Embedding<'a>,
+    embedding: Embedding<'a, S>,
     cursor: Cursor<'a>,
     checkers: Vec<Box<dyn Checker + 'a>>,
     /// What the checkers report during one visit.
@@ -97,20 +106,27 @@ struct DocumentWalk<'a, V: Visitor> {
 struct Repeats {
     /// The place and the code of each violation so far.
     reported: HashSet<(usize, String), RandomState>,
+    /// The places and codes for which another violation stands. See [`Sink::covered`].
+    covered: HashSet<(usize, String), RandomState>,
     /// The ids of the lists that were repeated under the nearest key. Once is enough for each.
     lists: HashSet<usize, RandomState>,
 }
 
-impl<'a, V: Visitor> DocumentWalk<'a, V> {
+fn place_and_code(found: &Violation) -> (usize, String) {
+    (found.span.start, found.code.name.clone())
+}
+
+impl<'a, V: Visitor, S: StringReader> DocumentWalk<'a, V, S> {
     fn show(&mut self, visit: Visit<'a, '_>) {
         for checker in &mut self.checkers {
             checker.visit(visit, &self.cursor, &mut self.sink);
         }
-        if let Some(Repeats { reported, .. }) = &mut self.repeats {
-            let key = |found: &Violation| (found.span.start, found.code.name.clone());
-            self.sink.violations.retain(|found| !reported.contains(&key(found)));
-            reported.extend(self.sink.violations.iter().map(key));
+        if let Some(Repeats { reported, covered, .. }) = &mut self.repeats {
+            self.sink.violations.retain(|found| !reported.contains(&place_and_code(found)));
+            reported.extend(self.sink.violations.iter().map(place_and_code));
+            covered.extend(self.sink.covered.iter().map(|(at, code)| (*at, code.name.clone())));
         }
+        self.sink.covered.clear();
         self.violations.append(&mut self.sink.violations);
     }
 
@@ -190,7 +206,7 @@ impl<'a, V: Visitor> DocumentWalk<'a, V> {
             return Ok(());
         };
         let inside = match string.is_binary() {
-            true => self.read_binary(string, &text),
+            true => self.read_binary(string, &text, style),
             false => self.read_content(string, &text, style),
         };
         for mut found in inside.map_err(|problem| SyntaxError { problem, span: string.span() })? {
@@ -205,7 +221,7 @@ impl<'a, V: Visitor> DocumentWalk<'a, V> {
         &self,
         string: Value<'a>,
         text: &[u8],
-        style: TextStyle,
+        style: S,
     ) -> Result<Vec<Violation>, Problem> {
         // With no key, and no string that could be a token, there is nothing to find.
         if memchr::memchr3(b':', b'=', b'"', text).is_none() {
@@ -214,8 +230,9 @@ impl<'a, V: Visitor> DocumentWalk<'a, V> {
         // Being in a string counts as a level, or strings in strings would have no limit.
         let depth = self.cursor.steps.len().max(1);
         let depth_left = self.embedding.depth_left.checked_sub(depth).ok_or(Problem::TooDeep)?;
-        let mut reader = TextReader::of_string(text, style, self.source_above(string), depth_left);
-        let mut inside = reader.read(self.visitor, 0..text.len()).map_err(|error| error.problem)?;
+        let (source_above, keys_above) = (Some(self.source_above(string)), self.keys_with_words());
+        let content = Content { text, source_above, keys_above, depth_left };
+        let mut inside = style.read(self.visitor, content).map_err(|error| error.problem)?;
 
         inside.sort_by_key(|found| found.span.start);
         let spelled =
@@ -225,18 +242,30 @@ impl<'a, V: Visitor> DocumentWalk<'a, V> {
     }
 
     /// Base64 has no place that could be marked, so each violation marks the whole scalar.
-    fn read_binary(&self, string: Value<'a>, base64: &[u8]) -> Result<Vec<Violation>, Problem> {
+    fn read_binary(
+        &self,
+        string: Value<'a>,
+        base64: &[u8],
+        style: S,
+    ) -> Result<Vec<Violation>, Problem> {
         let digits = bstr::concat(base64.fields());
         let bytes = STANDARD_NO_PAD
             .decode(digits.trim_end_with(|sign| sign == '='))
             .map_err(|_| Problem::Undecodable("it is not base64".to_owned()))?;
         let content = read_embedded(bytes).map_err(|why| Problem::Undecodable(why.to_string()))?;
         let Some(content) = content else { return Ok(Vec::new()) };
-        let mut reader = TextReader::of_file(content.text(), TextStyle::PLAIN, Unit::Paragraph);
-        let mut inside =
-            reader.read(self.visitor, 0..content.text().len()).map_err(|error| error.problem)?;
+        let (text, keys_above) = (content.text(), self.keys_with_words());
+        let content = Content { text, source_above: None, keys_above, depth_left: MAX_DEPTH - 1 };
+        let mut inside = style.read(self.visitor, content).map_err(|error| error.problem)?;
         inside.iter_mut().for_each(|found| found.span = string.span());
         Ok(inside)
+    }
+
+    /// The keys above the cursor that could be a rule's field.
+    fn keys_with_words(&self) -> Vec<Vec<u8>> {
+        let could_be_field =
+            |key: &&[u8]| key.len() <= LONGEST_FIELD && self.visitor.next_word(key, 0).is_some();
+        self.cursor.keys_above().filter(could_be_field).map(<[u8]>::to_vec).collect()
     }
 
     /// The source up to the string, or up to the object that a logger wrapped the string in.

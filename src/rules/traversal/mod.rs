@@ -101,6 +101,9 @@ pub struct Sink {
     /// The violations in documentation whose documents are too long to be examples.
     pub pasted: Vec<Violation>,
     pub unparsed: Vec<Unparsed>,
+    /// The offsets at which a code is not to be reported, as a key above has that finding. An
+    /// alias may bring the walk to the same offset from elsewhere, earlier or later.
+    pub covered: Vec<(usize, Arc<Code>)>,
 }
 
 /// A document or record that does not parse.

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use foldhash::fast::RandomState;
 
 use super::cursor::Fragment;
-use super::document::{Embedding, walk};
+use super::document::{Content, Embedding, StringReader, walk};
 use super::passages::{Passages, Unit};
 use super::{Visitor, version_1};
 use crate::digest::{Digest, combine, digest_without_spaces};
@@ -61,11 +61,40 @@ impl TextStyle {
     }
 }
 
+impl StringReader for TextStyle {
+    fn read(self, visitor: &impl Visitor, string: Content) -> Result<Vec<Violation>, SyntaxError> {
+        let Content { text, source_above, keys_above, depth_left } = string;
+        let reader = match source_above {
+            Some(outer) => TextReader::of_string(text, self, outer, depth_left),
+            None => TextReader::of_file(text, Self::PLAIN, Unit::Paragraph),
+        };
+        TextReader { keys_above, ..reader }.read(visitor, 0..text.len())
+    }
+}
+
+impl<'a> Embedding<'a, TextStyle> {
+    pub fn in_file(source: &'a [u8], offset: usize) -> Self {
+        Self {
+            source,
+            offset,
+            depth_left: MAX_DEPTH,
+            is_file: true,
+            string_style: Some(TextStyle::PLAIN),
+            outer_key: None,
+            keys_above: Vec::new(),
+            fragment: None,
+            is_cut_out: false,
+        }
+    }
+}
+
 pub struct TextReader<'a> {
     text: &'a [u8],
     style: TextStyle,
     /// If the text is a string's content, this is its file up to that string.
     outer: &'a [u8],
+    /// The keys above that string that could be a rule's field.
+    keys_above: Vec<Vec<u8>>,
     depth_left: usize,
     items: Items<'a>,
     passages: Passages<'a>,
@@ -81,13 +110,14 @@ impl<'a> TextReader<'a> {
         Self { passages, ..Self::of_string(text, style, b"", MAX_DEPTH - 1) }
     }
 
-    pub fn of_string(text: &'a [u8], style: TextStyle, outer: &'a [u8], depth_left: usize) -> Self {
+    fn of_string(text: &'a [u8], style: TextStyle, outer: &'a [u8], depth_left: usize) -> Self {
         let items = Items::new(text, style.dialect, depth_left);
         let passages = Passages::new(text, Unit::String);
         Self {
             text,
             style,
             outer,
+            keys_above: Vec::new(),
             depth_left,
             items,
             passages,
@@ -122,10 +152,11 @@ impl<'a> TextReader<'a> {
         Ok(violations)
     }
 
-    fn embedding(&self) -> Embedding<'a> {
+    fn embedding(&self) -> Embedding<'a, TextStyle> {
         Embedding {
             depth_left: self.depth_left,
             is_file: false,
+            keys_above: self.keys_above.clone(),
             ..Embedding::in_file(self.text, 0)
         }
     }
@@ -161,7 +192,7 @@ impl<'a> TextReader<'a> {
         }
         let document = member.to_document(text);
         let is_key = |found: &Violation| is_key(visitor, text, member, found);
-        let check = |embedding: Embedding<'a>, record, outer_key| {
+        let check = |embedding: Embedding<'a, TextStyle>, record, outer_key| {
             let fragment = Some(Fragment { record });
             let embedding = Embedding { string_style: None, outer_key, fragment, ..embedding };
             walk(visitor, &document, embedding)
