@@ -298,3 +298,18 @@ fn literals_count_wherever_they_stand_and_once_each() {
         assert_eq!(report["summary"]["errors"], count, "{report}");
     }
 }
+
+#[test]
+fn brackets_hide_no_callee_and_casts_hide_no_token() {
+    let writes = "(d.update)(@=1)\n((dict))(@=1)\n(d.setdefault)('@', 1)";
+    each(&["a.py"], WRITTEN, writes, "(d.get)('@', 1)\n(build)(@=1)\nd.dict(@=1)");
+    let tokens = "def reason(): return cast(R, '#X')\nreason = str('#X')";
+    each(&["a.py"], UNKNOWN, tokens, "def reason(): return cast(R, getenv('#X'))");
+    each(&["a.js"], UNKNOWN, "const reason = () => String('#X')", "reason = env('#X')");
+    let tokens = r##"
+        func stopReason() string { return string("#X") }
+        func stopReason() R { return R("#X") }
+        func (a A) Reason() (r b.R, err error) { return b.R(("#X")), nil }
+    "##;
+    each(&["a.go"], UNKNOWN, tokens, r##"func reason() R { return R(Env("#X")) }"##);
+}

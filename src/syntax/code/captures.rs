@@ -8,14 +8,19 @@
 //! | `@tag` | A Go struct tag |
 //! | `@string` | A string literal |
 //! | `@value` | An expression or a function that stands under each `@name` of the same match |
+//!
+//! A pattern with `(#calls? @callee "f" ".g")` holds only for the function `f` or a method `g`.
 
 use std::collections::BTreeMap;
 
 use tree_sitter::{
-    Node, Query, QueryCapture, QueryCursor, QueryCursorOptions, StreamingIterator, Tree,
+    Node, Query, QueryCapture, QueryCursor, QueryCursorOptions, QueryMatch, QueryPredicateArg,
+    StreamingIterator, Tree,
 };
 
-use super::expression::{as_string, key_of, operands};
+use super::expression::{
+    argument_of_cast, as_string, called_name, is_result_type, key_of, operands,
+};
 use super::grammars::Grammar;
 use super::site::{Section, Site};
 use super::spelling::{json_name, unquoted};
@@ -61,7 +66,7 @@ impl<'a> Captures<'a> {
         QueryCursor::new()
             .set_byte_range(extent)
             .matches_with_options(query, tree.root_node(), self.text, options)
-            .for_each(|matched| self.take_match(query, matched.captures()));
+            .for_each(|matched| self.take_match(query, matched));
         work.check()
     }
 
@@ -81,12 +86,12 @@ impl<'a> Captures<'a> {
         self.sites.into_values().collect()
     }
 
-    fn take_match(&mut self, query: &Query, captures: &[QueryCapture]) {
-        let (grammar, text) = (self.grammar, self.text);
+    fn take_match(&mut self, query: &Query, matched: &QueryMatch) {
+        let (grammar, text, captures) = (self.grammar, self.text, matched.captures());
         let role = |capture: &QueryCapture| query.capture_names()[capture.index as usize];
         for capture in captures {
             let (node, span) = (capture.node, capture.node.byte_range());
-            if !self.holds_wanted(&span) {
+            if !self.holds_wanted(&span) || !self.has_right_callee(query, matched) {
                 continue;
             }
             match role(capture) {
@@ -104,6 +109,19 @@ impl<'a> Captures<'a> {
                 _ => {}
             }
         }
+    }
+
+    /// Whether each `#calls?` of the pattern holds.
+    fn has_right_callee(&self, query: &Query, matched: &QueryMatch) -> bool {
+        query.general_predicates(matched.pattern_index).iter().all(|predicate| {
+            let [QueryPredicateArg::Capture(index), names @ ..] = &*predicate.args else {
+                return false;
+            };
+            matched.nodes_for_capture_index(*index).all(|callee| {
+                let called = called_name(self.grammar, self.text, callee);
+                names.iter().any(|name| matches!(name, QueryPredicateArg::String(name) if name.as_bytes() == called))
+            })
+        })
     }
 
     fn holds_wanted(&self, outer: &Span) -> bool {
@@ -137,6 +155,8 @@ impl<'a> Captures<'a> {
                 pending.extend(operands(node).into_iter().map(|operand| (operand, relation)));
             };
             let is_function = self.grammar.functions.contains(&node.kind());
+            // A call such as `getenv("X")` does not give its argument, so only a known type counts.
+            let is_type = |name: &[u8]| is_result_type(self.text, value, name);
             match relation {
                 // What an inner function returns is its own.
                 Relation::InBody if is_function => {}
@@ -144,6 +164,9 @@ impl<'a> Captures<'a> {
                 Relation::InBody => enter(Relation::InBody),
                 _ if is_function => pending.extend(node.child_by_field_name("body").map(body_of)),
                 _ if self.grammar.passes_names_on(node) => enter(relation),
+                _ if let Some(inner) = argument_of_cast(self.grammar, self.text, node, is_type) => {
+                    pending.push((inner, relation));
+                }
                 Relation::Assigned => {
                     self.mark(node.byte_range(), |site| site.names.extend_from_slice(names));
                 }

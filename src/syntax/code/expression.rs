@@ -24,7 +24,7 @@ fn innermost<'tree>(grammar: &Grammar, text: &[u8], mut node: Node<'tree>) -> No
         let inner = if grammar.casts.contains(&node.kind()) {
             operands(node).first().copied()
         } else {
-            argument_of_cast(grammar, text, node)
+            argument_of_cast(grammar, text, node, |_| true)
         };
         let Some(inner) = inner else { return node };
         node = inner;
@@ -32,14 +32,33 @@ fn innermost<'tree>(grammar: &Grammar, text: &[u8], mut node: Node<'tree>) -> No
 }
 
 /// The value in a cast that is written as a call, such as Python's `cast(Key, value)`.
-fn argument_of_cast<'tree>(
+/// `is_type` tells a conversion to a named type from another call, where the two look alike.
+pub(super) fn argument_of_cast<'tree>(
     grammar: &Grammar,
     text: &[u8],
     call: Node<'tree>,
+    is_type: impl Fn(&[u8]) -> bool,
 ) -> Option<Node<'tree>> {
     let function = &text[call.child_by_field_name("function")?.byte_range()];
     let mut arguments = operands(call.child_by_field_name("arguments")?);
-    (grammar.is_cast)(function, arguments.len()).then(|| arguments.pop())?
+    let converts = grammar.converts_by_call && arguments.len() == 1 && is_type(function);
+    (converts || (grammar.is_cast)(function)).then(|| arguments.pop())?
+}
+
+/// Whether the name is a type that the function declares among its results.
+pub(super) fn is_result_type(text: &[u8], function: Node, name: &[u8]) -> bool {
+    let Some(result) = function.child_by_field_name("result") else { return false };
+    text[result.byte_range()].split(|byte| b"(), \t\n".contains(byte)).any(|word| word == name)
+}
+
+/// The name that is called. A method has a dot before it.
+pub(super) fn called_name(grammar: &Grammar, text: &[u8], callee: Node) -> Vec<u8> {
+    let callee = innermost(grammar, text, callee);
+    match parts(callee)[..] {
+        [] => text[callee.byte_range()].to_vec(),
+        [.., dot, name] if dot.kind() == "." => [b".", &text[name.byte_range()]].concat(),
+        _ => Vec::new(),
+    }
 }
 
 /// The string literal that the expression is, with its quotes.

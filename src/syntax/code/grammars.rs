@@ -16,8 +16,10 @@ pub(super) struct Grammar {
     queries: &'static [&'static str],
     /// Nodes that stand for their first operand, such as brackets.
     pub casts: &'static [&'static str],
-    /// Whether a call of this function, with this many arguments, stands for its last argument.
-    pub is_cast: fn(&[u8], usize) -> bool,
+    /// Whether a call of this function stands for its last argument.
+    pub is_cast: fn(&[u8]) -> bool,
+    /// Whether any call with one argument may be a conversion to a named type.
+    pub converts_by_call: bool,
     /// Nodes and operators whose value is one of their operands, or a list of them.
     choices: &'static [&'static str],
     pub functions: &'static [&'static str],
@@ -35,7 +37,8 @@ static GRAMMARS: [(Language, Grammar); 5] = [
             language: || tree_sitter_python::LANGUAGE.into(),
             queries: &[include_str!("queries/python.scm")],
             casts: &["parenthesized_expression", "argument_list"],
-            is_cast: |name, _| matches!(name, b"cast" | b"str") || name.ends_with(b".cast"),
+            is_cast: |name| matches!(name, b"cast" | b"str") || name.ends_with(b".cast"),
+            converts_by_call: false,
             choices: &[
                 "list",
                 "tuple",
@@ -75,8 +78,8 @@ static GRAMMARS: [(Language, Grammar); 5] = [
             language: || tree_sitter_go::LANGUAGE.into(),
             queries: &[include_str!("queries/go.scm")],
             casts: &["parenthesized_expression", "literal_element"],
-            // A conversion to a named type looks like any other call with one argument.
-            is_cast: |_, arguments| arguments == 1,
+            is_cast: |name| name == b"string",
+            converts_by_call: true,
             choices: &["expression_list", "composite_literal", "literal_value"],
             functions: &["function_declaration", "method_declaration", "func_literal"],
             compiled: [const { OnceLock::new() }; 2],
@@ -100,7 +103,8 @@ impl Grammar {
                 "non_null_expression",
                 "type_assertion",
             ],
-            is_cast: |name, _| name == b"String",
+            is_cast: |name| name == b"String",
+            converts_by_call: false,
             choices: &[
                 "array",
                 "ternary_expression",

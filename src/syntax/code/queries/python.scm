@@ -9,17 +9,13 @@
 (list_pattern (_) @target)
 (list_splat_pattern (_) @target)
 (call
-  function: (attribute attribute: (identifier) @_method)
+  function: (_) @callee
   arguments: (argument_list) @key
-  (#eq? @_method "setdefault"))
+  (#calls? @callee ".setdefault"))
 (call
-  function: (identifier) @_function
+  function: (_) @callee
   arguments: (argument_list (keyword_argument name: (identifier) @write))
-  (#any-of? @_function "dict" "update"))
-(call
-  function: (attribute attribute: (identifier) @_method)
-  arguments: (argument_list (keyword_argument name: (identifier) @write))
-  (#eq? @_method "update"))
+  (#calls? @callee "dict" "update" ".update"))
 
 ; Strings
 (string) @string
