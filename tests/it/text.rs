@@ -183,3 +183,13 @@ fn a_string_in_entities_may_end_its_line() {
         each(&ANY_TEXT, &[UNKNOWN], &"{'reason': 'RELAY_SLEPT'}".replace('\'', quote));
     }
 }
+
+#[test]
+fn a_block_quote_does_not_make_pasted_output_an_example() {
+    for (length, expected) in [(10, EXAMPLE), (3000, EMITTED)] {
+        let block = format!(r#"↵```json↵{{↵ "a": "{}",↵ "@": {{}}↵}}↵```"#, "x".repeat(length));
+        for mark in ["↵> ", "↵> > "] {
+            each(&["a.md"], &[expected], &block.replace('↵', mark));
+        }
+    }
+}

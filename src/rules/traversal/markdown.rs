@@ -1,5 +1,7 @@
 //! Reads documentation, and tells the examples in it from pasted output.
 
+use std::cell::LazyCell;
+
 use memchr::memchr;
 
 use super::document::{Embedding, walk};
@@ -12,7 +14,8 @@ use crate::input::Syntax;
 use crate::input::blocks::{front_matter, parts_around};
 use crate::location::Span;
 use crate::syntax::markdown::{self, is_in_any};
-use crate::syntax::with_stray_bytes_replaced;
+use crate::syntax::text::Documents;
+use crate::syntax::{MAX_DEPTH, with_stray_bytes_replaced};
 
 /// A longer JSON document is output that was pasted into the page.
 const LONGEST_EXAMPLE: usize = 2 << 10;
@@ -32,16 +35,19 @@ pub(super) fn read_page<V: Visitor>(file: &mut File<V>, chunk: Span) {
     for part in parts_around(&text[body.clone()], places.into_iter()) {
         let part = body.start + part.start..body.start + part.end;
         let page = markdown::parse(&with_stray_bytes_replaced(&text[part.clone()]), FEWEST_COLUMNS);
+        let pasted_in_quotes = LazyCell::new(|| pasted_in_quotes(text, part.clone()));
         while let Some(found) = found.next_if(|found| found.span.start < part.end) {
             let at = found.span.start - part.start;
             if page.is_code_block(at) {
-                add_from_code_block(&mut file.sink, found, &pasted);
+                let is_pasted =
+                    is_in_any(&pasted, found.span.start) || is_in_any(&pasted_in_quotes, at);
+                add_from_code_block(&mut file.sink, found, is_pasted);
             } else if !page.is_inline_code(at) {
                 file.sink.violations.push(found);
             }
         }
         let embedding = Embedding { string_style: None, ..Embedding::in_file(text, part.start) };
-        file.sink.add(part, walk(file.visitor, &page.tables, embedding));
+        file.sink.add(part.clone(), walk(file.visitor, &page.tables, embedding));
     }
     if let Some(part) = front_matter {
         yaml::read_front_matter(file, part);
@@ -51,11 +57,25 @@ pub(super) fn read_page<V: Visitor>(file: &mut File<V>, chunk: Span) {
 /// Reads reStructuredText or AsciiDoc. With no parser for them, all of it counts as a code block.
 pub(super) fn read_other_markup<V: Visitor>(file: &mut File<V>, part: Span) {
     let Prose { found, pasted } = read_prose(file, part);
-    found.into_iter().for_each(|found| add_from_code_block(&mut file.sink, found, &pasted));
+    for found in found {
+        let is_pasted = is_in_any(&pasted, found.span.start);
+        add_from_code_block(&mut file.sink, found, is_pasted);
+    }
 }
 
-fn add_from_code_block(sink: &mut Sink, found: Violation, pasted: &[Span]) {
-    if is_in_any(pasted, found.span.start) {
+/// The long documents that appear once the `>` of block quotes are blanked. Their spans count from
+/// the start of the part.
+fn pasted_in_quotes(text: &[u8], part: Span) -> Vec<Span> {
+    let mut text = text[part].to_vec();
+    for line in text.split_mut(|byte| *byte == b'\n') {
+        line.iter_mut().take_while(|byte| b"> \t".contains(byte)).for_each(|byte| *byte = b' ');
+    }
+    let documents = Documents::new(&text, 0..text.len(), MAX_DEPTH).map(|(span, _)| span);
+    documents.filter(|span| span.len() > LONGEST_EXAMPLE).collect()
+}
+
+fn add_from_code_block(sink: &mut Sink, found: Violation, is_pasted: bool) {
+    if is_pasted {
         sink.pasted.push(found);
     } else {
         sink.examples.push(found);
