@@ -110,4 +110,8 @@ fn a_write_in_a_cell_is_counted_and_keeps_its_line_of_version_1() {
     repo.write("a.ipynb", with(1)).commit();
     repo.write("a.ipynb", with(2)).stage().expect("check --staged", &[]);
     repo.expect("audit", &[WRITTEN]);
+    let line = "409b3a42c4ace993a61e4750dfbccd65 protocol-action-packet/emitted a.ipynb";
+    repo.write("driftgate.baseline", format!("version 1\n{line}\n")).write("a.ipynb", with(1));
+    repo.commit();
+    repo.expect("audit", &[]);
 }
