@@ -176,6 +176,7 @@ impl Builder {
             origins: Some(self.origins),
             dates: self.dates,
             binaries: self.binaries,
+            open_ended: Vec::new(),
             aliases: None,
         };
         if !self.aliases.is_empty() || !self.merge_keys.is_empty() {

@@ -34,6 +34,8 @@ pub struct Document<'a> {
     pub(super) dates: Vec<usize>,
     /// The ids of the strings that YAML tagged as `!!binary`, in order.
     pub(super) binaries: Vec<usize>,
+    /// The ids of the objects to which a template's action may add members, in order.
+    pub(super) open_ended: Vec<usize>,
     pub(super) aliases: Option<Box<Aliases>>,
 }
 
@@ -131,6 +133,11 @@ impl<'a> Value<'a> {
     /// Whether it is a string whose content is bytes in base64.
     pub fn is_binary(self) -> bool {
         self.document.binaries.binary_search(&self.id()).is_ok()
+    }
+
+    /// Whether it is an object to which a template's action may add members.
+    pub fn is_open_ended(self) -> bool {
+        self.document.open_ended.binary_search(&self.id()).is_ok()
     }
 
     pub fn is_container(self) -> bool {

@@ -139,3 +139,20 @@ fn a_key_and_its_marked_value_give_one_finding() {
     each(&["a.json", "a.log"], &[EMITTED], r#"{"@": "{\"schema_version\": \"@_v0\"}"}"#);
     each(&["a.yaml"], &[EMITTED; 2], "a: &a 1↵@: *a↵v: {schema_version: @_v0}");
 }
+
+#[test]
+fn an_action_among_the_keys_may_print_the_missing_one() {
+    let may_be_printed = r#"
+        schema: fak.relay.baton.v1↵{{- include "tombstone" . }}
+        {{ include "tombstone" . }}↵schema: fak.relay.baton.v1
+        a:↵  schema: fak.relay.baton.v1↵{{ include "tombstone" . | indent 2 }}↵b: 1
+    "#;
+    each(&["a.yaml"], &[], may_be_printed);
+    let still_wrong = r#"
+        {{ if .a }}↵schema: fak.relay.baton.v1↵{{ end }}
+        schema: fak.relay.baton.v1↵labels:↵  {{- include "labels" . | nindent 2 }}
+        a:↵  schema: fak.relay.baton.v1↵b:↵  {{ include "b" . }}
+        schema: fak.relay.baton.v1↵{{ include "a" . }}↵tombstone: {reason: tired}
+    "#;
+    each(&["a.yaml"], &[UNKNOWN], still_wrong);
+}

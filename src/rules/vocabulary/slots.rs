@@ -95,8 +95,9 @@ impl<'doc> SlotWalk<'_, '_, 'doc> {
     /// Whether it is no fault that the path stops short at `value`.
     fn may_end_at(&self, value: Value) -> bool {
         // A key that stands alone in text shows nothing of the record's other members.
-        let is_partly_known =
-            value.get(MERGE_KEY).is_some() || self.way.is_empty() && self.cursor.fragment.is_some();
+        let is_partly_known = value.get(MERGE_KEY).is_some()
+            || value.is_open_ended()
+            || self.way.is_empty() && self.cursor.fragment.is_some();
         let lacks_whole_place = self.way.is_empty() || value.kind() == Kind::Null;
         is_partly_known || lacks_whole_place && !self.slot.required
     }

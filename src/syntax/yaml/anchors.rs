@@ -19,7 +19,7 @@ pub(super) fn mask_aliases(masked: Masked) -> Masked {
         filled.push(name.start - 1..name.start);
     }
     filled.sort_by_key(|span| span.start);
-    Masked { text: without_stars.into_string_lossy(), filled }
+    Masked { text: without_stars.into_string_lossy(), filled, printing: masked.printing }
 }
 
 /// The name of the next anchor. Only signs, tags and comments may stand before it.

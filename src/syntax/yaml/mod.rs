@@ -5,13 +5,15 @@
 //!
 //! 1. The text as it is. `events` copies what the parser reports into a document, and `source`
 //!    gives each scalar its type.
-//! 2. The text with its `{{ … }}` actions masked by `template`.
+//! 2. The text with its `{{ … }}` actions masked by `template`. `printed` then marks the mappings
+//!    to which an action may add members.
 //! 3. Each entry on its own, so that an error spoils only the value that it is in. `recovery` does
 //!    that, with the entries that `outline` finds, and `anchors` keeps aliases working across them.
 
 mod anchors;
 mod events;
 mod outline;
+mod printed;
 mod recovery;
 mod source;
 mod template;
@@ -53,7 +55,8 @@ pub fn read(text: &str) -> Reading {
     let masked = anchors::mask_aliases(template::mask(text));
     let source =
         Source { text: &masked.text, written: text, filled: &masked.filled, mode: Mode::Template };
-    let (document, gaps) = recovery::recover(&source);
+    let (mut document, gaps) = recovery::recover(&source);
+    document.open_ended = printed::open_ended(&document, text, masked.printing);
     Reading { document, is_valid: false, gaps }
 }
 

@@ -26,6 +26,8 @@ pub(super) struct Masked {
     pub text: String,
     /// The actions that became filler, in order.
     pub filled: Vec<Span>,
+    /// The actions that print whole lines: the column of those lines, and the action's offset.
+    pub printing: Vec<(usize, usize)>,
 }
 
 struct Action {
@@ -54,7 +56,7 @@ pub(super) fn mask(written: &str) -> Masked {
             text[at] = b'\n';
         }
     }
-    let mut filled = Vec::new();
+    let (mut filled, mut printing) = (Vec::new(), Vec::new());
     // Going backwards, the rest of an action's line is already masked.
     for Action { span, indentation } in actions(&text).into_iter().rev() {
         let action = &written[span.clone()];
@@ -66,6 +68,8 @@ pub(super) fn mask(written: &str) -> Masked {
         // Helm's `indent` and `nindent` print whole lines.
         if ends_line && (indentation.is_some() || is_silent || action.contains("indent ")) {
             masked.fill(b'\n');
+            let column = printed_indentation(action).or(indentation).filter(|_| !is_silent);
+            printing.extend(column.map(|column| (column, span.start)));
         } else if let Some(indentation) = indentation.filter(|_| is_silent) {
             let line_ends = masked.len().saturating_sub(indentation);
             masked.fill(b' ');
@@ -78,7 +82,13 @@ pub(super) fn mask(written: &str) -> Masked {
         }
     }
     filled.reverse();
-    Masked { text: text.into_string_lossy(), filled }
+    Masked { text: text.into_string_lossy(), filled, printing }
+}
+
+/// The number after Helm's `indent` or `nindent`.
+fn printed_indentation(action: &str) -> Option<usize> {
+    let (_, rest) = action.rsplit_once("indent ")?;
+    rest.split(|sign: char| !sign.is_ascii_digit()).next()?.parse().ok()
 }
 
 /// Puts the actions back into the content of the scalar at `span`.
