@@ -193,3 +193,13 @@ fn a_block_quote_does_not_make_pasted_output_an_example() {
         }
     }
 }
+
+#[test]
+fn a_bare_word_counts_if_it_is_the_retired_value() {
+    let repo = Repo::new();
+    let rule = "[[retired]]\nid = 'old'\nhelp = 'Drop it.'\nfield = 'api'\n";
+    repo.write("a.log", "api: apps/v1\napi: apps/v0\napi: apps/v0 is gone\n");
+    repo.write(CONFIG, rule).expect("check", &[]);
+    repo.write(CONFIG, format!("{rule}value = 'apps/v0'\n"));
+    assert_eq!(column(&repo.expect("check", &["old/emitted"]), "line"), [2]);
+}

@@ -191,7 +191,9 @@ impl<'a> TextReader<'a> {
             return Ok(Vec::new());
         }
         let document = member.to_document(text);
-        let is_key = |found: &Violation| is_key(visitor, text, member, found);
+        let is_key = |found: &Violation| {
+            is_key(visitor, text, member, found) || is_for_value(visitor, text, member, found)
+        };
         let check = |embedding: Embedding<'a, TextStyle>, record, outer_key| {
             let fragment = Some(Fragment { record });
             let embedding = Embedding { string_style: None, outer_key, fragment, ..embedding };
@@ -255,6 +257,22 @@ fn is_key(visitor: &impl Visitor, text: &[u8], member: &Member, found: &Violatio
         Certainty::KeyOfToken if found.span != member.key_span() => true,
         _ => has_marker_on_line(visitor, text, found),
     }
+}
+
+/// Whether the one word after the name is what breaks the rule, as in `apiVersion: apps/v1beta1`.
+fn is_for_value(visitor: &impl Visitor, text: &[u8], member: &Member, found: &Violation) -> bool {
+    let fragment = Some(Fragment { record: 0 });
+    let (outer_key, string_style) = (Some(Vec::new()), None);
+    let embedding = Embedding {
+        is_file: false,
+        fragment,
+        outer_key,
+        string_style,
+        ..Embedding::in_file(text, 0)
+    };
+    member.certainty == Certainty::KeyOfToken
+        && walk(visitor, &member.to_document_without_value(text), embedding)
+            .is_ok_and(|for_any_value| !has_violation_at(&for_any_value, found))
 }
 
 fn has_marker_on_line(visitor: &impl Visitor, text: &[u8], found: &Violation) -> bool {

@@ -35,7 +35,8 @@ const BEFORE_OPERANDS: [&str; 5] = ["==", "!=", "?", " case", "\tcase"];
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Certainty {
     Key,
-    /// One word follows the name. It is a key only if that word is meant as a token.
+    /// One word follows the name. It is a key only if that word is meant as a token, or is the
+    /// value that a rule names.
     KeyOfToken,
     /// It is a key only if its line has the rule's marker.
     NeedsMarker,
@@ -104,10 +105,19 @@ impl Member {
 
     /// An object with this one member. Its spans are in `text`.
     pub fn to_document(&self, text: &[u8]) -> Document<'static> {
+        self.document_with(text, &self.value)
+    }
+
+    /// The same object, but with a value that equals no other.
+    pub fn to_document_without_value(&self, text: &[u8]) -> Document<'static> {
+        self.document_with(text, &Literal::Unknown)
+    }
+
+    fn document_with(&self, text: &[u8], value: &Literal) -> Document<'static> {
         let mut builder = Builder::default();
         builder.open_object(self.key_span());
         builder.string(unescape(&text[self.key.content.clone()]), self.key_span());
-        self.value.add_to(&mut builder, text, self.key_span());
+        value.add_to(&mut builder, text, self.key_span());
         builder.close();
         builder.finish()
     }
