@@ -8,7 +8,7 @@ use super::encoding::is_utf16;
 const BINARY_REACH: usize = 8000;
 
 /// Whether the bytes start a stream of gzip, Zstandard, xz or bzip2.
-pub(super) fn is_compressed(head: &[u8]) -> bool {
+pub fn is_compressed(head: &[u8]) -> bool {
     let is_gzip = head.starts_with(b"\x1f\x8b\x08");
     // `pzstd` starts a file with a frame that is to be skipped.
     let is_zstandard =

@@ -39,6 +39,7 @@ pub use self::content::{Bytes, Content, annex_link_at};
 pub use self::decompress::Decompressed;
 pub use self::embedded::read_embedded;
 pub use self::encoding::{decode, decode_with_appended, is_utf16};
+pub use self::first_bytes::is_compressed;
 pub use self::kind::{FileKind, Framing, Program, Syntax};
 pub use self::language::Language;
 pub use self::limits::MAX_SIZE;

@@ -51,7 +51,7 @@ impl Reporter<'_> {
         let has_nul = text.contains(&0);
         let could_hide = match error.problem {
             Problem::NulsInWord => self.has_broken_word(text),
-            Problem::Undecodable(_) => true,
+            Problem::Undecodable(_) | Problem::AppendedStream => true,
             // In YAML, the traversal reports each word that a NUL splits.
             _ if self.file.kind.syntax == Syntax::Yaml => self.has_word(text),
             _ => has_nul || self.has_word(text) || self.must_parse(),
@@ -73,6 +73,7 @@ impl Reporter<'_> {
             Problem::PastLimit(_) => "If it is generated, check its source in its place.",
             Problem::TooManyAliases => "Write the repeated values out, or split the document.",
             Problem::Undecodable(_) => "Record it again, or store it as plain text.",
+            Problem::AppendedStream => "Decompress that part, or keep it in a file of its own.",
             _ if has_nul => {
                 "If it is UTF-16 with no byte order mark, or compressed, save it as plain UTF-8."
             }

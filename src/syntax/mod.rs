@@ -56,6 +56,8 @@ pub enum Problem {
     TooManyAliases,
     /// A binary scalar is a damaged stream, or expands too far. The text says which.
     Undecodable(String),
+    /// A compressed stream follows plain text.
+    AppendedStream,
     /// NUL bytes split a field name or token in text.
     NulsInWord,
     /// Source code is too large or too deep to parse. The text says which.
@@ -74,6 +76,7 @@ impl fmt::Display for Problem {
                 f.write_str("its aliases repeat more values than the limit allows")
             }
             Self::NulsInWord => f.write_str("NUL bytes split a field name or token"),
+            Self::AppendedStream => f.write_str("compressed data follows plain text"),
             Self::Undecodable(why) => write!(f, "a `!!binary` value cannot be read: {why}"),
             Self::PastLimit(message) | Self::Other(message) => f.write_str(message),
         }

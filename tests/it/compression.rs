@@ -142,3 +142,13 @@ fn a_pin_on_a_compressed_log_covers_all_of_it() {
         repo.write(name, grown).expect("check", &["frozen/changed"]);
     }
 }
+
+#[test]
+fn a_stream_that_was_appended_to_a_plain_log_does_not_pass() {
+    let repo = Repo::new();
+    for extension in ["gz", "xz"] {
+        let stream = compress(extension, old(1).repeat(20).as_bytes());
+        repo.write("a.log", [b"started\n", &stream[..]].concat());
+        assert_eq!(column(&repo.expect("check", &[UNREADABLE]), "line"), [2]);
+    }
+}

@@ -1,13 +1,13 @@
 //! Picks the reader for a chunk's syntax, if the chunk needs reading at all.
 
 use bstr::ByteSlice;
-use memchr::memchr;
+use memchr::{memchr, memchr_iter};
 
 use super::document::{Embedding, walk};
 use super::passages::Unit;
 use super::text::{TextReader, TextStyle};
 use super::{Sink, Unparsed, Visitor, json_lines, markdown, yaml};
-use crate::input::{Chunk, FileKind, Syntax, records};
+use crate::input::{Chunk, FileKind, Syntax, is_compressed, records};
 use crate::location::Span;
 use crate::syntax::escape::Escapes;
 use crate::syntax::{Document, Problem, SyntaxError, json, toml, with_stray_bytes_replaced};
@@ -102,7 +102,21 @@ impl<V: Visitor> File<'_, V> {
             found.iter_mut().for_each(|all| all.retain(|found| part.contains(&found.span.start)));
             self.sink.add(record, found);
         }
-        self.report_words_split_by_nuls(part);
+        if memchr(0, &self.text[part.clone()]).is_some() {
+            self.report_appended_stream(part.clone());
+            self.report_words_split_by_nuls(part);
+        }
+    }
+
+    /// `gzip -c more >> run.log` leaves a stream at the start of a line, where no word shows.
+    fn report_appended_stream(&mut self, part: Span) {
+        let line_ends = memchr_iter(b'\n', &self.text[part.clone()]);
+        let mut lines =
+            [0].into_iter().chain(line_ends.map(|end| end + 1)).map(|at| part.start + at);
+        if let Some(start) = lines.find(|start| is_compressed(&self.text[*start..part.end])) {
+            let error = SyntaxError { problem: Problem::AppendedStream, span: start..start };
+            self.sink.unparsed.push(Unparsed { extent: start..part.end, error });
+        }
     }
 
     pub fn report_words_split_by_nuls(&mut self, part: Span) {
