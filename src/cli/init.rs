@@ -59,9 +59,10 @@ pub(super) fn run(global: &Global) -> Result<()> {
     }
 
     let (accepted, others): (Vec<_>, Vec<_>) = findings.iter().partition(is_history);
+    let config_name = crate::escape::path(&disk.path_of(&location));
     print(|out| {
         if is_config_new {
-            writeln!(out, "Wrote {}.", crate::escape::path(&disk.path_of(&location)))?;
+            writeln!(out, "Wrote {config_name}.")?;
         }
         if attributes.is_some() {
             writeln!(
@@ -85,7 +86,7 @@ pub(super) fn run(global: &Global) -> Result<()> {
         }
         writeln!(
             out,
-            "Next, commit your settings, {BASELINE_NAME} and .gitattributes.\n\
+            "Next, commit {config_name}, {BASELINE_NAME} and {ATTRIBUTES_NAME}.\n\
              Then run `driftgate install`, or add driftgate to your hook manager."
         )
     })
