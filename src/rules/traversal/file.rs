@@ -1,49 +1,15 @@
-//! Picks the reader for a chunk's syntax, if the chunk needs reading at all.
+//! What the readers of all syntaxes share: a chunk's text, and the search for its parts to read.
 
 use bstr::ByteSlice;
 use memchr::{memchr, memchr_iter};
 
 use super::document::{Embedding, walk};
-use super::passages::Unit;
-use super::text::{TextReader, TextStyle};
-use super::{Sink, Unparsed, Visitor, json_lines, markdown, yaml};
-use crate::input::{Chunk, FileKind, Syntax, is_compressed, records};
+use super::text::TextReader;
+use super::{Sink, Unparsed, Visitor, json_lines};
+use crate::input::{Syntax, is_compressed, records};
 use crate::location::Span;
 use crate::syntax::escape::Escapes;
-use crate::syntax::{Document, Problem, SyntaxError, json, toml, with_stray_bytes_replaced};
-
-/// The spans of what it finds are in the chunk's text.
-pub fn traverse(visitor: &impl Visitor, kind: FileKind, chunk: &Chunk) -> Sink {
-    let (text, part) = chunk.in_context();
-    let start = part.start;
-    let mut file = File { visitor, text, sink: Sink::default() };
-    match kind.syntax {
-        Syntax::Json if kind.is_log() => file.json_lines(part),
-        Syntax::Text if kind.is_documentation() => markdown::read_other_markup(&mut file, part),
-        Syntax::Text => {
-            let unit = if kind.is_log() { Unit::Line } else { Unit::Paragraph };
-            file.text(&mut TextReader::of_file(text, TextStyle::of(kind), unit), part);
-        }
-        // Source code holds no documents, and `rules::code` checks it.
-        Syntax::Code(_) => {}
-        Syntax::Yaml => yaml::read_stream(&mut file, part),
-        Syntax::Markdown => markdown::read_page(&mut file, part),
-        syntax if !file.needs_parsing(syntax, part.clone()) => {}
-        Syntax::Json => file.document(json::parse(text)),
-        Syntax::Toml => file.document(toml::parse(&with_stray_bytes_replaced(text))),
-    }
-    let mut sink = file.sink;
-    let violations = sink
-        .violations
-        .iter_mut()
-        .chain(&mut sink.examples)
-        .chain(&mut sink.pasted)
-        .map(|found| &mut found.span);
-    let unparsed =
-        sink.unparsed.iter_mut().flat_map(|text| [&mut text.extent, &mut text.error.span]);
-    violations.chain(unparsed).for_each(|span| *span = span.start - start..span.end - start);
-    sink
-}
+use crate::syntax::{Document, Problem, SyntaxError};
 
 pub fn escapes_of(syntax: Syntax) -> Escapes {
     match syntax {
@@ -79,13 +45,13 @@ impl<V: Visitor> File<'_, V> {
             || memchr(0, &self.text[part]).is_some()
     }
 
-    fn document(&mut self, parsed: Result<Document, SyntaxError>) {
+    pub fn document(&mut self, parsed: Result<Document, SyntaxError>) {
         let embedding = Embedding::in_file(self.text, 0);
         let walked = parsed.and_then(|document| walk(self.visitor, &document, embedding));
         self.sink.add(0..self.text.len(), walked);
     }
 
-    fn json_lines(&mut self, part: Span) {
+    pub fn json_lines(&mut self, part: Span) {
         let mut records = self.records_with_words(part.clone());
         records.extend(self.records_with_nuls(part));
         records.sort_by_key(|record| record.start);

@@ -1,13 +1,16 @@
 //! Parses a chunk in its syntax, and shows a visitor the values that hold one of its words.
 //!
-//! Nothing here knows a rule. `file` picks the reader for the syntax: `json_lines`, `yaml`,
-//! `markdown`, `text` for free text, or a plain parser. Each document then goes to `document`,
+//! Nothing here knows a rule. `dispatch` picks the reader for the syntax: `json_lines`, `yaml`,
+//! `markdown`, `text` for free text, or a plain parser. They share a `file`.
+//!
+//! Each document then goes to `document`,
 //! which walks it with a `cursor`, and asks `word_search` which values to enter. The content of a
 //! string is read as text in turn, and `strings` moves what is found there back to its place in
 //! the file. `passages` gives the record of a key in text that has no brackets around it, and
 //! `version_1` keeps older baselines working.
 
 mod cursor;
+mod dispatch;
 mod document;
 mod file;
 mod json_lines;
@@ -22,7 +25,8 @@ mod yaml;
 use std::sync::Arc;
 
 pub use self::cursor::{Cursor, Step};
-pub use self::file::{escapes_of, traverse};
+pub use self::dispatch::traverse;
+pub use self::file::escapes_of;
 pub use self::version_1::was_in_code_block;
 use crate::digest::Digest;
 use crate::finding::{Code, Violation, quote};
