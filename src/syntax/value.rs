@@ -215,18 +215,27 @@ impl<'a> Value<'a> {
         })
     }
 
-    fn children(self, of_kind: Kind) -> impl Iterator<Item = Self> {
-        let end = if self.kind() == of_kind { self.ids().end } else { self.id() };
+    pub fn written_items(self) -> impl Iterator<Item = Self> {
+        let end = if self.kind() == Kind::Array { self.ids().end } else { self.id() };
         self.siblings(self.id() + 1..end)
     }
 
-    pub fn written_items(self) -> impl Iterator<Item = Self> {
-        self.children(Kind::Array)
-    }
-
     pub fn written_members(self) -> impl Iterator<Item = (Self, Self)> {
-        let mut children = self.children(Kind::Object);
-        std::iter::from_fn(move || children.next().zip(children.next()))
+        let end = if self.kind() == Kind::Object { self.node().tail } else { self.id };
+        let mut key = Self { id: self.id + 1, ..self };
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                if key.id >= end {
+                    return None;
+                }
+                // A key of JSON is one string, so the text need not be read to step over it.
+                let value_id = if key.is_verbatim() { key.id + 1 } else { key.ids().end as u32 };
+                let member = (key, Self { id: value_id, ..key });
+                key.id = (value_id < end).then(|| member.1.ids().end as u32)?;
+                Some(member)
+            },
+        )
     }
 
     /// The value that an alias stands for. Asking does not count against the limit.

@@ -40,7 +40,8 @@ impl Stored {
         match self {
             Self::Small(object) => Ok(object),
             Self::Large { kind, size, mut stream } => {
-                let mut bytes = Vec::with_capacity(size.min(LARGE) as usize);
+                // A damaged header can claim any size, so only a modest one is allocated ahead.
+                let mut bytes = Vec::with_capacity(size.min(16 * LARGE) as usize);
                 stream.read_to_end(&mut bytes)?;
                 Ok(Object { kind, bytes: bytes.into() })
             }

@@ -1,5 +1,7 @@
 //! All the files of a commit or of the index.
 
+use std::sync::Arc;
+
 use bstr::{BString, ByteSlice};
 use gix_hash::ObjectId;
 
@@ -85,7 +87,9 @@ impl Files for Snapshot<'_> {
         let name = format!("`{}`", path.as_bstr());
         match self.node(path)? {
             None => Ok(None),
-            Some(FolderEntry::File(id)) => Ok(Some(self.objects.read(id, &name)?.bytes.to_vec())),
+            Some(FolderEntry::File(id)) => {
+                Ok(Some(Arc::unwrap_or_clone(self.objects.read(id, &name)?.bytes)))
+            }
             Some(_) => Err(Error::config(
                 format!("{name} is not a regular file in Git"),
                 "Commit the file itself, not a link to it, or pass `--config FILE`.",
