@@ -96,7 +96,7 @@ impl Baseline {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let file = SettingsFile::new(BASELINE_NAME, bytes);
         let (mut lines, mut has_version, mut end) = (Vec::new(), false, 0);
-        for whole_line in file.text.split_inclusive('\n') {
+        for whole_line in file.text.split_inclusive(['\n', '\r']) {
             let text = whole_line.trim();
             let start = end + whole_line.len() - whole_line.trim_start().len();
             end += whole_line.len();
@@ -223,7 +223,7 @@ mod tests {
 
     #[test]
     fn what_editors_and_merges_leave_is_read() {
-        let messy = "\u{feff}version 1\r\n B a/b x y \r\n\r\nversion 2\nA 7:1:2 a/b z";
+        let messy = "\u{feff}version 1\r\n B a/b x y \r\n\r\nversion 2\rA 7:1:2 a/b z";
         assert_eq!(rewrite(messy), "version 2\nA 7:1:2 a/b z\nB a/b x y\n");
         assert_eq!(rewrite(""), "version 2\n");
     }
