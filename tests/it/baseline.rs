@@ -271,13 +271,16 @@ fn accept_keeps_every_line_of_version_1() {
 }
 
 #[test]
-fn a_baseline_of_version_1_waives_every_kind_of_record() {
+fn a_stored_baseline_of_each_version_waives_every_kind_of_record() {
     let repo = Repo::new();
-    repo.copy_in(&project("fixtures/stored/baseline-1-every-record")).commit();
-    let lines = repo.read(BASELINE).lines().count() - 1;
-    for command in ["check", "audit"] {
-        repo.expect(command, &[]);
-        let report = repo.run(&format!("{command} --format json")).json();
-        assert_eq!(report["summary"]["waived"], lines);
+    // Each folder is laid over the one before, so it holds only the kinds that its version added.
+    for version in ["baseline-1-every-record", "baseline-2"] {
+        repo.copy_in(&project("fixtures/stored").join(version)).commit();
+        let lines = repo.read(BASELINE).lines().count() - 1;
+        for command in ["check", "audit"] {
+            repo.expect(command, &[]);
+            let report = repo.run(&format!("{command} --format json")).json();
+            assert_eq!(report["summary"]["waived"], lines, "{command} with {version}");
+        }
     }
 }
