@@ -28,6 +28,16 @@ fn a_new_rule_leaves_old_records_alone() {
 }
 
 #[test]
+fn a_column_of_a_reason_table_is_a_key_in_any_case() {
+    let repo = Repo::new();
+    repo.write(CONFIG, "[[vocabulary]]\nid = 'kind'\nkeys = ['category']\ntokens = ['soft']\n");
+    for heading in ["category", "Category"] {
+        repo.write("a.md", format!("| Token | {heading} |\n|--|--|\n| A | soft |\n| B | hard |\n"));
+        repo.expect("check", &["kind/unknown-token"]);
+    }
+}
+
+#[test]
 fn a_vocabulary_follows_its_markdown_table() {
     let table = "| Token | Meaning |\n|---|---|\n| `JOB_DONE` | It ended. |\n";
     let repo = Repo::new();

@@ -15,7 +15,7 @@ use crate::input::blocks::{front_matter, parts_around};
 use crate::location::Span;
 use crate::syntax::markdown::{self, is_in_any};
 use crate::syntax::text::Documents;
-use crate::syntax::{MAX_DEPTH, with_stray_bytes_replaced};
+use crate::syntax::{MAX_DEPTH, ROW_KEYS, with_stray_bytes_replaced};
 
 /// A longer JSON document is output that was pasted into the page.
 const LONGEST_EXAMPLE: usize = 2 << 10;
@@ -102,6 +102,11 @@ fn read_prose<V: Visitor>(file: &mut File<V>, part: Span) -> Prose {
 
 /// The lines that could be rows of a table with a word. A cell may spell it as `RELAY\_ARMED`.
 fn rows_with_words<V: Visitor>(file: &File<V>, part: Span) -> Vec<Span> {
+    // A column's heading becomes a key in lower case, however the page writes it.
+    if ROW_KEYS.iter().any(|key| file.has_word(key.as_bytes())) {
+        let next_bar = |text: &[u8], start| Some(start + memchr(b'|', &text[start..])?);
+        return file.pieces_where(part, line_around, next_bar);
+    }
     let next_escape = |text: &[u8], start| Some(start + memchr(b'\\', &text[start..])?);
     let next_word = |text: &[u8], start| file.visitor.next_word(text, start);
     let mut lines = file.pieces_where(part.clone(), line_around, next_escape);
