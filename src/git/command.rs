@@ -13,6 +13,13 @@ pub fn git_in(git_dir: &Path) -> Command {
     git
 }
 
+/// A `git` command that runs in `folder`, and finds its repository from there.
+pub fn git_from(folder: &Path) -> Command {
+    let mut git = Command::new("git");
+    git.current_dir(folder);
+    git
+}
+
 /// Feeds the command its input and returns its output. If it fails, the error holds the first
 /// line of Git's message.
 pub fn output_of(git: &mut Command, input: &[u8]) -> io::Result<Vec<u8>> {

@@ -2,13 +2,12 @@
 
 use std::env;
 use std::path::Path;
-use std::process::Command;
 use std::sync::Mutex;
 
 use git2::{ErrorCode, Repository, RepositoryOpenFlags as Flags};
 
 use crate::error::{Error, Result};
-use crate::git::command::output_of;
+use crate::git::command::{git_from, output_of};
 use crate::shell;
 
 /// Extensions that libgit2 does not know, and that change nothing we ask it for.
@@ -30,10 +29,8 @@ fn open_trusted(
     folder: &Path,
 ) -> Result<Repository> {
     // libgit2 misses a `safe.directory` that CI systems pass in the environment, so Git is asked.
-    let git_trusts_owner = || {
-        let mut git = Command::new("git");
-        output_of(git.current_dir(folder).args(["rev-parse", "--git-dir"]), b"").is_ok()
-    };
+    let git_trusts_owner =
+        || output_of(git_from(folder).args(["rev-parse", "--git-dir"]), b"").is_ok();
     open_with(open, git_trusts_owner).map_err(|error| match error.code() {
         ErrorCode::NotFound => Error::repository(
             "this folder is not in a Git repository",

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::OnceLock;
 
 use super::promisor::is_fetching_forbidden;
-use crate::git::command::run;
+use crate::git::command::{git_from, run};
 use crate::input::{LfsPointer, PointerOrEncrypted, to_hex};
 
 pub struct LargeFiles {
@@ -58,8 +58,8 @@ impl LargeFiles {
         let scratch = tempfile::tempdir()?;
         let mut hooks = OsString::from("core.hooksPath=");
         hooks.push(scratch.path());
-        let mut git = Command::new("git");
-        git.current_dir(&self.top).env_remove("GIT_LFS_SKIP_SMUDGE").stdout(Stdio::null());
+        let mut git = git_from(&self.top);
+        git.env_remove("GIT_LFS_SKIP_SMUDGE").stdout(Stdio::null());
         git.arg("-c").arg(hooks).args([
             "-c",
             "lfs.fetchinclude=",
