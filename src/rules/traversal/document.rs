@@ -112,7 +112,7 @@ struct Repeats {
     lists: HashSet<usize, RandomState>,
 }
 
-fn place_and_code(found: &Violation) -> (usize, String) {
+pub(super) fn place_and_code(found: &Violation) -> (usize, String) {
     (found.span.start, found.code.name.clone())
 }
 

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use bstr::ByteSlice;
 
 use super::Visitor;
-use super::document::{Embedding, walk};
+use super::document::{Embedding, place_and_code, walk};
 use super::passages::Passages;
 use crate::digest::Digest;
 use crate::finding::Violation;
@@ -69,11 +69,10 @@ pub fn was_plain_yaml(
     let parsed = yaml::parse_as_version_1(&with_stray_bytes_replaced(&text[part.clone()]));
     let Ok(document) = parsed else { return was_text(all, text, part, paragraphs) };
     let walked = walk(visitor, &document, Embedding::in_file(text, part.start));
-    let key = |found: &Violation| (found.span.start, found.code.name.clone());
-    let old = walked.iter().flatten().map(|old| (key(old), digest(old)));
+    let old = walked.iter().flatten().map(|old| (place_and_code(old), digest(old)));
     let old: HashMap<_, _> = old.collect();
     for found in all {
-        if let Some(old) = old.get(&key(found)) {
+        if let Some(old) = old.get(&place_and_code(found)) {
             set(found, *old);
         }
     }
