@@ -71,7 +71,7 @@ mod tests {
     use super::parse;
     use crate::syntax::{Digester, Document, json};
 
-    fn digests(document: &Document) -> Vec<u128> {
+    pub(super) fn digests(document: &Document) -> Vec<u128> {
         document.roots().map(|root| Digester::default().digest(root)).collect()
     }
 

@@ -133,12 +133,8 @@ impl<'a> Recovery<'a> {
 
 #[cfg(test)]
 mod tests {
+    use crate::syntax::yaml::tests::digests;
     use crate::syntax::yaml::{parse, read};
-    use crate::syntax::{Digester, Document};
-
-    fn digests(document: &Document) -> Vec<u128> {
-        document.roots().map(|root| Digester::default().digest(root)).collect()
-    }
 
     #[test]
     fn text_that_lenient_parsers_load_gives_the_same_values() {
